@@ -23,7 +23,7 @@ from tempfile import TemporaryDirectory
 
 from kbc import KnowledgeBase
 from kbc.audit.results import AuditFinding
-from kbc.raw.readers import read_document
+from kbc.readers import read_document
 
 _PAGES = Path(__file__).parent / "audit_wiki"
 _FAULTS = 100

@@ -13,7 +13,7 @@ from kbc.audit.corpus import Corpus
 from kbc.audit.folders import Folders
 from kbc.audit.pages import Reference, WikiPage
 from kbc.audit.results import Doubt
-from kbc.raw.readers import extension, is_attachment, is_readable
+from kbc.readers import extension, is_attachment, is_readable
 from kbc.wiki.markup import resolve_address
 
 _SCHEME = re.compile(r"[A-Za-z][\w+.-]+:\S|//")

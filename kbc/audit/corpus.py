@@ -9,7 +9,7 @@ from kbc.audit.search import SentenceIndex
 from kbc.document import Document
 from kbc.errors import SourceError
 from kbc.progress import Progress
-from kbc.raw.readers import MAX_FILE_BYTES, is_attachment, read_document
+from kbc.readers import MAX_FILE_BYTES, is_attachment, read_document
 from kbc.text.language import looks_english
 from kbc.text.terms import terms
 

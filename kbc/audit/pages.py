@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from kbc.audit.front_matter import read_keys
-from kbc.raw.readers import is_readable, read_document
+from kbc.readers import is_readable, read_document
 from kbc.text.terms import terms
 from kbc.wiki.markup import CODE_SPAN, LINK
 from kbc.wiki.page import body_start, decode_page, fence_end

@@ -9,8 +9,8 @@ from kbc.document import Document
 from kbc.errors import ModelError, SourceError
 from kbc.facts import CompiledSource, Extraction, short_id
 from kbc.raw.copies import keep_copy, pinned_bytes
-from kbc.raw.readers import extension, read_document, reader_version
 from kbc.raw.scan import RawChanges, unreadable
+from kbc.readers import extension, read_document, reader_version
 from kbc.results import Problem
 from kbc.store.files import sha256
 from kbc.store.state import Pin

@@ -10,7 +10,7 @@ from kbc.audit.folders import WIKI_NAMES, files_under, is_content, markdown_file
 from kbc.audit.pages import WikiPage, read_wiki_page
 from kbc.errors import SourceError
 from kbc.raw.ignore import load_ignore
-from kbc.raw.readers import is_attachment
+from kbc.readers import is_attachment
 from kbc.store.layout import RAW
 from kbc.wiki.naming import slug, source_stem
 

@@ -8,8 +8,8 @@ from pathlib import Path
 
 from kbc.errors import SourceError, UsageError
 from kbc.raw.ignore import load_ignore
-from kbc.raw.readers import MAX_FILE_BYTES, is_attachment, read_document
 from kbc.raw.scan import scan_raw, unreadable
+from kbc.readers import MAX_FILE_BYTES, is_attachment, read_document
 from kbc.results import shell_word
 from kbc.results.sources import AddResult
 from kbc.store.files import sha256

@@ -14,8 +14,8 @@ from typing import Any, NamedTuple
 from urllib.parse import quote, unquote, urldefrag, urljoin, urlsplit, urlunsplit
 
 from kbc.errors import SourceError, UsageError
-from kbc.raw.readers import MAX_FILE_BYTES, extension, is_attachment, is_readable
-from kbc.raw.readers.decoding import decode, decode_as, decode_html
+from kbc.readers import MAX_FILE_BYTES, extension, is_attachment, is_readable
+from kbc.readers.decoding import decode, decode_as, decode_html
 
 MAX_REDIRECTS = 10
 MAX_SECONDS = 120.0

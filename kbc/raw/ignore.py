@@ -57,7 +57,7 @@ def _lines(file: Path) -> list[str]:
         raise UsageError(
             f"{file} cannot be read: {error.strerror}.", "Make it a readable file, or delete it."
         ) from None
-    from kbc.raw.readers.decoding import decode
+    from kbc.readers.decoding import decode
 
     return decode(str(file), data).text.split("\n")
 

@@ -7,8 +7,8 @@ from pathlib import Path
 
 from kbc.errors import SourceError
 from kbc.raw.ignore import load_ignore, matches_globs
-from kbc.raw.readers import MAX_FILE_BYTES, is_attachment, is_readable, read_document
-from kbc.raw.readers.limits import over_limit
+from kbc.readers import MAX_FILE_BYTES, is_attachment, is_readable, read_document
+from kbc.readers.limits import over_limit
 from kbc.results import Problem, shell_word
 from kbc.store.files import read_if_present
 from kbc.store.layout import RAW

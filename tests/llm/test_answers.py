@@ -9,7 +9,7 @@ from kbc.config import LlmSettings
 from kbc.errors import UsageError
 from kbc.facts import Evidence
 from kbc.models.llm import Llm
-from kbc.raw.readers import read_document
+from kbc.readers import read_document
 from kbc.text.passages import verbatim_fact
 from kbc.verifier import Verification, Verifier
 

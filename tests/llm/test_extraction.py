@@ -12,7 +12,7 @@ from kbc.compiler.model import ModelEngine
 from kbc.config import LlmSettings
 from kbc.errors import ModelError
 from kbc.models.llm import Llm
-from kbc.raw.readers import read_document
+from kbc.readers import read_document
 from kbc.text.size import estimate_tokens
 from kbc.verifier import Verification, Verifier
 

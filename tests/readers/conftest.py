@@ -1,7 +1,7 @@
 import pytest
 
 from kbc.errors import SourceError
-from kbc.raw.readers import read_document
+from kbc.readers import read_document
 
 
 @pytest.fixture

@@ -3,7 +3,7 @@ import sys
 
 import pytest
 
-from kbc.raw.readers import is_attachment, reader_version
+from kbc.readers import is_attachment, reader_version
 
 SAMPLES = {
     "a.md": "# Café\n\nZoë’s lens costs €5.\nIt is naïve.\n",
@@ -88,7 +88,7 @@ def test_attachments():
 
 def test_format_libraries_are_imported_late():
     script = (
-        "import sys, kbc.raw.readers as readers, kbc.raw.ignore; readers.reader_version('a.pdf');"
+        "import sys, kbc.readers as readers, kbc.raw.ignore; readers.reader_version('a.pdf');"
         "print(*{'lxml', 'pypdfium2', 'openpyxl', 'docutils', 'markdown_it', 'pathspec'} & set(sys.modules))"
     )
     assert subprocess.run([sys.executable, "-c", script], capture_output=True, check=True).stdout.strip() == b""

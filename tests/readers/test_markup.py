@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from kbc.raw.readers import read_document
+from kbc.readers import read_document
 
 MARKDOWN = [
     ("A **bold** and *soft*\nline with `a*b*c`.", ["A bold and soft line with `a*b*c`."]),

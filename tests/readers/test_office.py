@@ -190,7 +190,7 @@ def test_a_protected_epub(refusal):
 
 
 def test_an_archive_that_unpacks_too_large(refusal, monkeypatch):
-    monkeypatch.setattr("kbc.raw.readers.archive.MAX_UNPACKED_BYTES", 1 << 20)
+    monkeypatch.setattr("kbc.readers.archive.MAX_UNPACKED_BYTES", 1 << 20)
     assert "unpacked" in refusal("a.epub", zipped(BOOK | {"text/a.xhtml": " " * (2 << 20)}))
 
 

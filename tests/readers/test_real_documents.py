@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from kbc.raw.readers import read_document
+from kbc.readers import read_document
 
 FOLDER = Path(os.environ.get("KBC_TEST_DOCUMENTS", ""))
 pytestmark = pytest.mark.skipif(not FOLDER.name or not FOLDER.is_dir(), reason="KBC_TEST_DOCUMENTS is not set")

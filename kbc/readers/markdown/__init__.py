@@ -1,0 +1,1 @@
+"""Markdown, in the dialects that note apps write."""

@@ -1,0 +1,194 @@
+"""Markdown, with front matter and Obsidian's additions. markdown-it finds the blocks."""
+
+import html
+import re
+from functools import cache
+from itertools import pairwise
+from typing import Any
+
+from markdown_it import MarkdownIt
+from markdown_it.rules_block import StateBlock, reference
+from markdown_it.token import Token
+
+from kbc.document import Document, Kind
+from kbc.readers.builder import Builder
+from kbc.readers.decoding import decode
+from kbc.readers.limits import MAX_NESTING, over_limit
+from kbc.readers.lines import meant_breaks
+from kbc.readers.markdown.inline import BLOCK_TAGS, inline_edits, read_inline
+from kbc.readers.metadata import read_front_matter
+from kbc.readers.reading import Reading, Span
+from kbc.readers.stamps import Transcript, is_transcript
+from kbc.readers.tables import Row, add_table
+
+_CALLOUT = re.compile(r"\s*\[![\w-]+\][+-]?[ \t]*")
+_TASK = re.compile(r"\s*\[([ xX])\]\s+")
+_HEADING_ID = re.compile(r"\s\{#[\w-]+\}$")
+_CELL = re.compile(r"((?:\\.|\[\[[^\[\]]*\]\]|[^|])*+)(?:\||$)")
+_HTML_PART = re.compile(
+    r"<!--.*?-->|<(?P<hidden>script|style)\b.*?</(?P=hidden)>|<pre\b[^<>]*>(?P<code>.*?)</pre>"
+    r"|(?P<table><table\b.*?</table>)|<h(?P<level>[1-6])\b[^<>]*>(?P<heading>.*?)</h[1-6]>"
+    rf"|</?(?P<tag>{BLOCK_TAGS})(?:\s[^<>]*)?/?>|<!doctype[^<>]*>|\n[ \t]*\n",
+    re.IGNORECASE | re.DOTALL,
+)
+_HTML_ROW = re.compile(r"<tr\b.*?(?:</tr>|(?=<tr\b|</table>))", re.IGNORECASE | re.DOTALL)
+_MOST_UNCLOSED_TAGS = 200
+
+
+def read(name: str, data: bytes) -> Document:
+    builder = Builder(name, *decode(name, data))
+    _Reader(builder).read()
+    return builder.finish()
+
+
+def pipe_cells(line: str) -> list[str]:
+    """The cells of a table line. markdown-it drops those beyond the header's, and splits [[page|label]]."""
+    line = line.strip().removeprefix("|")
+    return [cell[1].replace("\\|", "|").strip() for cell in _CELL.finditer(line) if cell[0]]
+
+
+@cache
+def _parser() -> MarkdownIt:
+    parser = MarkdownIt("commonmark", {"maxNesting": MAX_NESTING + 2}).enable("table")
+    parser.core.ruler.enableOnly(["block"])
+    parser.block.ruler.at("reference", _link_definition)
+    return parser
+
+
+def _link_definition(state: StateBlock, line: int, end: int, silent: bool) -> bool:
+    """A one-word footnote looks like a link's definition, and would vanish as one."""
+    is_footnote = state.src.startswith("[^", state.bMarks[line] + state.tShift[line])
+    return not is_footnote and reference(state, line, end, silent)
+
+
+class _Reader:
+    def __init__(self, builder: Builder) -> None:
+        self.builder = builder
+        text = builder.source or ""
+        body = read_front_matter(text, builder.metadata)
+        self.text = re.sub(r"[^\n]", " ", text[:body]) + text[body:]
+        self.starts = builder.line_starts
+        self.references: dict[str, Any] = {}
+        self.transcript = Transcript(builder, self.text, self._inline_edits) if is_transcript(self.text) else None
+
+    def read(self) -> None:
+        tokens = _parser().parse(self.text, {"references": self.references})
+        open_items = 0
+        for at, token in enumerate(tokens):
+            if token.level > MAX_NESTING:
+                raise over_limit(self.builder.name, f"{MAX_NESTING} levels of nesting")
+            if token.type == "paragraph_open":
+                self._paragraph(tokens[at + 1], "item" if open_items else "prose")
+            elif token.type in ("list_item_open", "list_item_close"):
+                open_items += token.nesting
+            elif token.type in ("heading_open", "fence", "code_block", "html_block", "table_open"):
+                if self.transcript:
+                    self.transcript.flush()
+                self._other_block(token, tokens, at)
+        if self.transcript:
+            self.transcript.flush()
+
+    def _other_block(self, token: Token, tokens: list[Token], at: int) -> None:
+        if token.type == "heading_open":
+            text = _HEADING_ID.sub("", tokens[at + 1].content)
+            if token.markup == "-" and ("\n" in text or text.endswith((".", "。"))):
+                self._paragraph(tokens[at + 1], "prose")  # a rule typed right under a paragraph
+            else:
+                self.builder.heading(int(token.tag[1]), self._plain(text), self._span(token))
+        elif token.type == "html_block":
+            self._html(*self._aligned(token))
+        elif token.type == "table_open":
+            self._table(token)
+        else:
+            self.builder.code(token.content, self._span(token))
+
+    def _span(self, token: Token) -> Span:
+        first, last = token.map or (0, 0)
+        return self.starts[first], self.starts[last] - 1
+
+    def _aligned(self, token: Token) -> tuple[str, int]:
+        """A block's characters and their offset, with the marks of enclosing lists and quotes blanked."""
+        start, end = self._span(token)
+        source = self.text[start:end]
+        if source == token.content:
+            return source, start
+        lines = []
+        contents = token.content.split("\n")
+        written = source.split("\n")
+        # markdown-it trims leading lines that hold only exotic white space.
+        contents[:0] = [""] * next((at for at, line in enumerate(written) if contents[0].strip() in line), 0)
+        for line, content in zip(written, contents + [""] * len(written), strict=False):
+            content = content.strip()
+            lines.append((" " * line.rfind(content) + content).ljust(len(line)))
+        return "\n".join(lines), start
+
+    def _inline_edits(self, source: str) -> tuple[list[tuple[int, int, str]], list[Span]]:
+        return inline_edits(source, self.references)
+
+    def _plain(self, source: str) -> str:
+        return read_inline(source, self.references).text
+
+    def _paragraph(self, token: Token, kind: Kind) -> None:
+        source, offset = self._aligned(token)
+        if self.transcript and self.transcript.take(source, offset):
+            return
+        content = token.content
+        if content.startswith("$$") and content.endswith("$$") and content.count("$$") == 2:
+            self.builder.code(content[2:-2].strip(), self._span(token))
+            return
+        edits, marks = self._inline_edits(source)
+        breaks = meant_breaks(source)
+        if content.startswith("["):
+            if callout := _CALLOUT.match(source):
+                edits.append((*callout.span(), ""))
+                breaks.append(source.find("\n") + 1)
+            elif kind == "item" and (task := _TASK.match(source)):
+                edits.append((task.start(1) - 1, task.end(), "To do: " if task[1] == " " else "Done: "))
+            breaks += [note.start() for note in re.finditer(r"\n *\[\^[^\]\s]+\]:", source)]
+        self.builder.prose(Reading(source, edits, marks), offset, kind, breaks)
+
+    def _table(self, token: Token) -> None:
+        first, last = token.map or (0, 0)
+        rows = []
+        for number, (start, end) in enumerate(pairwise(self.starts[first : last + 1])):
+            line = self.text[start : end - 1]
+            if token.level:
+                line = re.sub(r"^(?:[\s>]|(?:[-*+]|\d+[.)]) +(?=\|))*", "", line)
+            if number != 1:
+                rows.append(Row([self._plain(cell) for cell in pipe_cells(line)], (end - 1 - len(line), end - 1)))
+        add_table(self.builder, rows, 1)
+
+    def _html(self, source: str, offset: int) -> None:
+        position = 0
+        kind: Kind = "prose"
+        opened = len(re.findall(r"(?i)<(?:!--|script|style|pre|table|h[1-6])", source))
+        if opened - len(re.findall(r"(?i)-->|</(?:script|style|pre|table|h[1-6])", source)) > _MOST_UNCLOSED_TAGS:
+            raise over_limit(self.builder.name, f"{_MOST_UNCLOSED_TAGS} unclosed HTML tags in a block")
+        for part in _HTML_PART.finditer(source):
+            self.builder.prose(read_inline(source[position : part.start()], self.references), offset + position, kind)
+            span = (offset + part.start(), offset + part.end())
+            if part["heading"]:
+                self.builder.heading(int(part["level"]), self._plain(part["heading"]), span)
+            elif part["code"]:
+                self.builder.code(html.unescape(re.sub(r"</?(?:code|span)\b[^<>]*>", "", part["code"])), span)
+            elif part["table"]:
+                self._html_table(part["table"], span)
+            if part["tag"]:
+                kind = "item" if part[0].lower().startswith("<li") else "prose"
+            position = part.end()
+        self.builder.prose(read_inline(source[position:], self.references), offset + position, kind)
+
+    def _html_table(self, source: str, span: Span) -> None:
+        from kbc.readers.html.blocks import parse_html, table_rows, text_of
+
+        root = parse_html(self.builder.name, source)
+        table = None if root is None else root.find(".//table")
+        if table is None:
+            return
+        written = [(span[0] + row.start(), span[0] + row.end()) for row in _HTML_ROW.finditer(source)]
+        rows = list(table.iter("tr"))
+        spans = dict(zip(rows, written, strict=True)) if len(rows) == len(written) else {}
+        self.builder.row(
+            text_of(table.find("caption") if rows else table), (span[0], written[0][0] if written else span[1])
+        )
+        add_table(self.builder, *table_rows(self.builder.name, table, lambda row: spans.get(row, span)))

@@ -1,0 +1,140 @@
+"""Transcripts: sentences that run across time stamps are joined, and cited by the time at which they start."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Callable
+from itertools import pairwise
+
+from kbc.readers.builder import Builder, Place
+from kbc.readers.reading import Edit, Reading, Span
+
+_TIME = r"(?:\d{1,2}:)?\d{1,3}:[0-5]\d(?:[.,]\d{1,3})?"
+_RANGE = rf"{_TIME}(?: ?(?:-->|[-–]) ?{_TIME})?"
+_LINKED = rf"\[{_RANGE}\](?:\([^\s()]*\))?"
+# A bare time counts only alone on its line or with hours and seconds: "09:30 Coffee" is an agenda.
+_STAMP = re.compile(
+    rf"^[ \t>]*(?:[-*] +)?(?P<stamp>\*\*(?:{_LINKED}|{_RANGE})\*\*|{_LINKED}|\({_RANGE}\)|`{_RANGE}`"
+    rf"|{_RANGE}(?=[ \t]*$)|(?=0\d?:\d\d:\d\d|0:\d\d){_RANGE})(?:[ \t]*[·:–—-](?=\s))?[ \t]*",
+    re.MULTILINE,
+)
+_INNER_STAMP = re.compile(rf"(?<=\s)(?P<stamp>{_LINKED}|\*\*{_RANGE}\*\*)[ \t]*")
+_SPEAKER = re.compile(r"\s*(?:>>|[-–] |(?:\*\*)?[A-Z][\w.'’-]*(?: [A-Z\d][\w.'’-]*){0,2}(?:\*\*)?:(?:\*\*)?\s)")
+_FULL_STOP = re.compile(r"[.!?](?:\s|$)|[。！？]")
+_BLOCK_LENGTH = 600
+_UNPUNCTUATED_LENGTH = 200
+
+InlineEdits = Callable[[str], tuple[list[Edit], list[Span]]]
+
+
+def seconds(time: str) -> int:
+    total = 0
+    for part in re.split("[.,]", time)[0].split(":"):
+        total = total * 60 + int(part)
+    return total
+
+
+def time_place(second: int) -> str:
+    hours, minutes = divmod(second // 60, 60)
+    return f" {hours}:{minutes:02}:{second % 60:02}" if hours else f" {minutes}:{second % 60:02}"
+
+
+def is_transcript(text: str) -> bool:
+    """Whether lines start with rising times that count from the start of a recording, unlike those of a diary."""
+    if len(re.findall(r":[0-5]\d", text)) < 2:
+        return False
+    times = [_stamp_seconds(stamp) for stamp in _stamps(text)]
+    steps = [later - earlier for earlier, later in pairwise(times)]
+    if not steps or not _STAMP.search(text) or sum(step >= 0 for step in steps) < len(steps) * 0.8:
+        return False
+    return times[0] < 5 * 60 or re.search(r"(?i)transcript", text) is not None or _runs_on(text)
+
+
+def cue_breaks(text: str, cue_starts: list[int]) -> list[int]:
+    """Cues at which a sentence must start: a new speaker's, and every few in speech without punctuation."""
+    breaks = []
+    last = 0
+    sparse = len(_FULL_STOP.findall(text)) * _UNPUNCTUATED_LENGTH * 2 < len(text)
+    for start in cue_starts:
+        if starts_turn(text, start) or (sparse and start - last > _UNPUNCTUATED_LENGTH):
+            breaks.append(start)
+            last = start
+    return breaks
+
+
+def starts_turn(text: str, at: int = 0) -> bool:
+    return _SPEAKER.match(text, at) is not None
+
+
+def ends_block(length: int, last_cue: str) -> bool:
+    return length > _BLOCK_LENGTH and last_cue.rstrip().endswith((".", "!", "?", "。", "！", "？"))
+
+
+class Transcript:
+    """Gathers the stamped paragraphs of a text file into blocks."""
+
+    def __init__(self, builder: Builder, text: str, inline_edits: InlineEdits) -> None:
+        self._builder = builder
+        self._text = text
+        self._inline_edits = inline_edits
+        self._parts: list[str] = []
+        self._start = self._end = 0
+        self._awaits_words = False
+
+    def take(self, source: str, offset: int) -> bool:
+        """Adds a paragraph if it belongs to the transcript."""
+        stamp = _STAMP.search(source)
+        if not stamp and not self._awaits_words:
+            self.flush()
+            return False
+        if self._parts and ends_block(self._end - self._start, self._parts[-1]):
+            self.flush()
+        if not self._parts:
+            self._start = self._end = offset
+        self._parts.append(" " * (offset - self._end) + source)
+        self._end = offset + len(source)
+        self._awaits_words = _STAMP.fullmatch(source.rstrip().rpartition("\n")[2]) is not None
+        return True
+
+    def flush(self) -> None:
+        if not self._parts:
+            return
+        # Stamps are found in the parts one by one, since the line ends between them were blanked.
+        stamps: list[tuple[int, int, int]] = []
+        length = 0
+        for part in self._parts:
+            stamps += [(length + s.start("stamp"), length + s.end(), _stamp_seconds(s)) for s in _stamps(part)]
+            length += len(part)
+        joined = "".join(self._parts)
+        pieces: list[str] = []
+        copied = 0
+        for start, end, _ in stamps:
+            pieces += (joined[copied:start], " " * (end - max(start, copied)))
+            copied = end
+        source = re.sub(r"(?m)^([ \t]*)[-*](?= {5})", r"\1 ", "".join(pieces) + joined[copied:])
+        source = re.sub(r"(?<=\s)\n|\n(?=[ \t]*\n)", " ", source)
+        starts = [start for start, _, _ in stamps]
+        offset = self._start
+
+        def locate(at: int) -> Place:
+            line = bisect_right(self._builder.line_starts, offset + at)
+            cue = bisect_right(starts, at)
+            return time_place(stamps[cue - 1][2]) if cue else f":{line}", f"L{line}"
+
+        breaks = [*starts[:1], *cue_breaks(source, starts)]
+        self._builder.prose(Reading(source, *self._inline_edits(source)), offset, "prose", breaks, locate)
+        self._parts = []
+        self._awaits_words = False
+
+
+def _stamps(text: str) -> list[re.Match[str]]:
+    found = {stamp.start("stamp"): stamp for pattern in (_INNER_STAMP, _STAMP) for stamp in pattern.finditer(text)}
+    return [found[start] for start in sorted(found)]
+
+
+def _stamp_seconds(stamp: re.Match[str]) -> int:
+    return seconds(re.findall(_TIME, stamp["stamp"])[0])
+
+
+def _runs_on(text: str) -> bool:
+    """Whether some cue picks up in mid-sentence."""
+    return any(text[stamp.end() : stamp.end() + 3].strip()[:1].islower() for stamp in _STAMP.finditer(text))
