@@ -8,8 +8,8 @@ from typing import Any
 import typer
 
 from kbc.cli import build_app
+from kbc.commands.lint import RULES
 from kbc.config import all_settings
-from kbc.guard.lint import RULES
 
 _GENERATED = "<!-- Written by `make docs` from the code. -->"
 _COMMANDS = """\

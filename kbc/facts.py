@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cache
 from itertools import pairwise
 
 from kbc.document import Document, Kind, Sentence
@@ -150,3 +151,8 @@ class Evidence:
     """Its source's title."""
     needed: bool
     """Whether an answer made of the sources' own sentences quotes it."""
+
+
+@cache
+def topic_id(key: str) -> str:
+    return short_id("topic", key)

@@ -22,10 +22,12 @@ if TYPE_CHECKING:
     from kbc.audit.results import AuditResult
     from kbc.relay.results import RelayResult
     from kbc.results.changes import Diff, EditResult, History, Review, RollbackResult
+    from kbc.results.doctor import DoctorResult
+    from kbc.results.export import ExportResult
     from kbc.results.guard import LintResult, RebuildResult, Status
+    from kbc.results.jobs import Jobs
     from kbc.results.knowledge import Answer, Brief, FactView, PageView, SearchResult
     from kbc.results.sources import AddResult, CompileResult, InitResult, RestoreResult
-    from kbc.results.ways_in import DoctorResult, ExportResult, Jobs
     from kbc.verifier import Verification, Verifier
 
 T = TypeVar("T")
@@ -66,81 +68,82 @@ class KnowledgeBase:
 
     def add(self, *sources: str | Path) -> AddResult:
         """Copies files, folders and URLs into raw/, for the next compile."""
-        from kbc.guard.compiling import add
+        from kbc.commands.add import add
 
         return self._write(lambda ws: add(ws, sources))
 
     def compile(self, *, dry_run: bool = False) -> CompileResult:
         """Brings the wiki up to date with raw/."""
-        from kbc.guard.compiling import compile_base
+        from kbc.commands.compile import compile
 
-        return self._write(lambda ws: compile_base(ws, dry_run))
+        return self._write(lambda ws: compile(ws, dry_run))
 
     def watch(self, *, poll: bool = False, stop: Event | None = None) -> Iterator[CompileResult | KbcError]:
         """Compiles whenever files have settled, and yields each outcome, failures too, until `stop` is set."""
         from threading import Event
 
-        from kbc.guard.watching import watch
+        from kbc.commands.watch import watch
 
         return watch(self.root, self._progress, poll, stop or Event())
 
     def raw_accept(self, *paths: str | Path) -> CompileResult:
         """Pins changed sources as they now are, and replaces their facts."""
-        from kbc.guard.compiling import accept
+        from kbc.commands.raw_accept import raw_accept
 
-        return self._write(lambda ws: accept(ws, paths))
+        return self._write(lambda ws: raw_accept(ws, paths))
 
     def raw_restore(self, *paths: str | Path) -> RestoreResult:
         """Puts the pinned text of changed or missing sources back."""
-        from kbc.guard.compiling import restore
+        from kbc.commands.raw_restore import raw_restore
 
-        return self._write(lambda ws: restore(ws, paths))
+        return self._write(lambda ws: raw_restore(ws, paths))
 
     def raw_remove(self, *paths: str | Path) -> CompileResult:
         """Retires the facts of sources. No file is deleted."""
-        from kbc.guard.compiling import remove
+        from kbc.commands.raw_remove import raw_remove
 
-        return self._write(lambda ws: remove(ws, paths))
+        return self._write(lambda ws: raw_remove(ws, paths))
 
     def search(self, text: str, limit: int = 10) -> SearchResult:
         """The sentences and table rows of raw that best match `text`."""
-        from kbc.guard.asking import search
+        from kbc.commands.search import search
 
         return self._read(lambda ws: search(ws, text, limit))
 
     def query(self, text: str, file_back: bool = False) -> Answer:
         """Answers in cited statements. With `file_back` the answer goes into the wiki."""
-        from kbc.guard.asking import query, query_and_file
+        from kbc.commands.file_back import query_and_file
+        from kbc.commands.query import query
 
         return self._write(lambda ws: query_and_file(ws, text)) if file_back else self._read(lambda ws: query(ws, text))
 
     def file_back(self, question: str, statements: Sequence[Mapping[str, Any]]) -> Answer:
         """Files your own answer. Each statement is {"text": …, "citations": [fact ids]}, and is verified first."""
-        from kbc.guard.asking import file_statements
+        from kbc.commands.file_back import file_back
 
-        return self._write(lambda ws: file_statements(ws, question, statements))
+        return self._write(lambda ws: file_back(ws, question, statements))
 
     def show(self, name: str | Path) -> PageView | FactView:
         """A page by its path, title or id, or a fact by its id."""
-        from kbc.guard.showing import show
+        from kbc.commands.show import show
 
         return self._read(lambda ws: show(ws, name))
 
     def write(self, topic: str, *, output: str | Path | None = None) -> Brief:
         """A cited brief on a topic. It never goes back into the wiki."""
-        from kbc.guard.brief import write_brief
+        from kbc.commands.write import write
 
-        return self._read(lambda ws: write_brief(ws, topic, Path(output) if output else None))
+        return self._read(lambda ws: write(ws, topic, Path(output) if output else None))
 
     def status(self) -> Status:
         """Rounds, fidelity, the guard, and what to do next."""
-        from kbc.guard.status import status
+        from kbc.commands.status import status
 
         return self._read(status)
 
     def lint(self, *, ignore: Sequence[str] = ()) -> LintResult:
         """What is wrong in the wiki, worst first, without the rules in `ignore`."""
-        from kbc.guard.lint import lint
+        from kbc.commands.lint import lint
 
         return self._read(lambda ws: lint(ws, ignore))
 
@@ -155,7 +158,7 @@ class KnowledgeBase:
         report: str | Path | None = None,
     ) -> RebuildResult:
         """Writes every page again from raw, and publishes if the old answers survive."""
-        from kbc.guard.compiling import rebuild_base
+        from kbc.commands.rebuild import rebuild
         from kbc.guard.reports import REPORT_ENDINGS, write_report
 
         if seed is not None and not 0 <= seed < 2**63:
@@ -163,7 +166,7 @@ class KnowledgeBase:
         if report:
             check_report_name(Path(report), REPORT_ENDINGS)
             self._check_output(report)
-        result = self._write(lambda ws: rebuild_base(ws, if_due, fresh, dry_run, accept, seed))
+        result = self._write(lambda ws: rebuild(ws, if_due, fresh, dry_run, accept, seed))
         if report:
             write_report(Path(report), result)
         return result
@@ -178,18 +181,18 @@ class KnowledgeBase:
         hash: str | None = None,
     ) -> EditResult:
         """Replaces `old`, which must occur once, with `new`; or has the model propose such edits."""
-        from kbc.guard.editing import edit_page
+        from kbc.commands.edit import edit
 
         if (old is None, new is None) != (bool(instruct), bool(instruct)):
             raise UsageError(
                 "An edit needs either old and new text, or an instruction.", "Give --old and --new, or --instruct."
             )
         replacements = [] if old is None or new is None else [(old, new)]
-        return self._write(lambda ws: edit_page(ws, page, replacements, instruct or "", hash))
+        return self._write(lambda ws: edit(ws, page, replacements, instruct or "", hash))
 
     def review(self, *items: str, action: str | None = None) -> Review:
         """Lists text that was set aside, or settles items: "keep", "promote", "drop", "suppress" or "approve"."""
-        from kbc.guard.review import list_items, settle_items
+        from kbc.commands.review import list_items, settle_items
 
         if action is None:
             return self._read(lambda ws: list_items(ws, items))
@@ -197,19 +200,19 @@ class KnowledgeBase:
 
     def history(self, page: str | Path | None = None, *, limit: int = 50) -> History:
         """The latest events, of the base or of one page, and the snapshots on this machine."""
-        from kbc.guard.history import history
+        from kbc.commands.history import history
 
         return self._read(lambda ws: history(ws, page, limit))
 
     def diff(self, old: str | None = None, new: str | None = None, *, page: str | Path | None = None) -> Diff:
         """The facts added, deleted and altered between two snapshots: by default the latest, and now."""
-        from kbc.guard.history import diff
+        from kbc.commands.diff import diff
 
         return self._read(lambda ws: diff(ws, old, new, page))
 
     def rollback(self, snapshot: str | None = None) -> RollbackResult:
         """Restores a snapshot's generated text and rounds: by default those from before the last rebuild."""
-        from kbc.guard.history import rollback
+        from kbc.commands.rollback import rollback
 
         return self._write(lambda ws: rollback(ws, snapshot))
 
@@ -235,7 +238,7 @@ class KnowledgeBase:
 
     def jobs(self, id: str | None = None, reply: str | None = None, *, limit: int = 5) -> Jobs:
         """The prompts that wait for an agent. With a `reply`, first answers job `id`; a compile then uses it."""
-        from kbc.guard.agent_jobs import jobs
+        from kbc.commands.jobs import jobs
 
         return self._read(lambda ws: jobs(ws, id, reply, limit))
 
@@ -247,7 +250,7 @@ class KnowledgeBase:
 
     def doctor(self) -> DoctorResult:
         """Checks the settings, the installation and any endpoint."""
-        from kbc.guard.doctor import doctor
+        from kbc.commands.doctor import doctor
 
         return self._read(doctor)
 
@@ -263,10 +266,10 @@ class KnowledgeBase:
 
 def create(path: str | Path, wiki: str | None = None, dry_run: bool = False) -> InitResult:
     """`KnowledgeBase.init`, with the report that the command prints."""
-    from kbc.guard.creating import create_base
+    from kbc.commands.init import init
 
     try:
-        return create_base(Path(path).resolve(), wiki, dry_run)
+        return init(Path(path).resolve(), wiki, dry_run)
     except OSError as error:
         raise StorageError(
             f"{error.filename or path}: {error.strerror}.", "Choose a folder that you can write to."

@@ -11,7 +11,7 @@ from pathlib import Path, PurePosixPath
 import orjson
 
 from kbc.errors import UsageError
-from kbc.results.ways_in import ExportResult
+from kbc.results.export import ExportResult
 from kbc.store.files import read_if_present, replace, sha256, write_atomically
 from kbc.store.outputs import base_folder_of
 from kbc.workspace import Workspace

@@ -7,7 +7,7 @@ from kbc.browse.bundle import bundle_files
 from kbc.browse.destination import Files, write_export
 from kbc.browse.fact_files import json_lines, markdown_files
 from kbc.errors import UsageError
-from kbc.results.ways_in import ExportResult
+from kbc.results.export import ExportResult
 from kbc.workspace import Workspace
 
 _FORMATS: dict[str, Callable[[Workspace], Files]] = {

@@ -7,11 +7,11 @@ from typing import TypeVar
 
 from kbc.browse import dashboard, pages, sources
 from kbc.browse.catalogue import Catalogue, Listed, Wiki
+from kbc.commands.status import status
 from kbc.compiler.choice import asked_model
 from kbc.compiler.engine import EMBEDDED
 from kbc.facts import Fact
 from kbc.guard import opening
-from kbc.guard.status import status
 from kbc.progress import no_progress
 from kbc.results.guard import Status
 from kbc.store.index import SourceInfo

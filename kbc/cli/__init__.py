@@ -15,11 +15,11 @@ from kbc.cli.terminal import WarningPrinter, print_error
 
 _PANELS = {
     "Sources in": ["init.init", "sources.add", "sources.compile", "sources.watch", "sources.raw"],
-    "Knowledge out": ["knowledge.query", "knowledge.search", "knowledge.show", "knowledge.write"],
+    "Knowledge out": ["asking.query", "asking.search", "knowledge.show", "knowledge.write"],
     "The guard": ["guard.status", "guard.lint", "guard.rebuild"],
     "Changes": ["changes.edit", "changes.review", "changes.history", "changes.diff", "changes.rollback"],
     "Measuring": ["audit.audit", "relay.relay"],
-    "Other ways in": ["viewing.serve", "ways_in.mcp", "ways_in.jobs", "viewing.export", "ways_in.doctor"],
+    "Other ways in": ["viewing.serve", "mcp.mcp", "jobs.jobs", "viewing.export", "doctor.doctor"],
 }
 
 

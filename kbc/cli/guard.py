@@ -102,12 +102,12 @@ def _show_status(result: Status) -> None:
     )
     for reason in guard.reasons:
         say((reason, "red"), indent=2)
-    worn = [page for page in result.pages if page.rounds or page.pending_edit or page.fidelity < 1]
-    worn.sort(key=lambda page: (page.fidelity, -page.rounds - page.pending_edit, page.path))
-    if worn:
+    with_rounds = [page for page in result.pages if page.rounds or page.pending_edit or page.fidelity < 1]
+    with_rounds.sort(key=lambda page: (page.fidelity, -page.rounds - page.pending_edit, page.path))
+    if with_rounds:
         say()
-        table(("Page", "Rounds", "Fidelity", ""), (_page_row(page, guard) for page in worn[:_PAGES_SHOWN]))
-        say_more(len(worn), _PAGES_SHOWN)
+        table(("Page", "Rounds", "Fidelity", ""), (_page_row(page, guard) for page in with_rounds[:_PAGES_SHOWN]))
+        say_more(len(with_rounds), _PAGES_SHOWN)
     elif result.pages:
         say("Every page is as compiled: no rounds, fidelity 100%.")
     if result.next:
@@ -139,7 +139,7 @@ def _show_rebuild(result: RebuildResult) -> None:
         say(("The guard tripped: ", "yellow"), "; ".join(result.reasons) + ".")
     notable = [check for check in worst_first(result.checks) if check.verdict != "same"]
     for check in notable[:_CHECKS_SHOWN]:
-        origin = f" ({check.page if check.origin == 'edited page' else check.origin})"
+        origin = f" ({check.page if check.origin == 'with_rounds page' else check.origin})"
         say((check.verdict, _VERDICT_STYLES[check.verdict]), " ", shorten(check.question, 100), (origin, "dim"))
         if check.verdict != "uncovered" or check.old or check.new:
             say(("old: ", "dim"), shorten(check.old, 300) or "(nothing)", indent=2)

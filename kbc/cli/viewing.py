@@ -11,7 +11,7 @@ from kbc.cli.terminal import print_error, say
 from kbc.errors import KbcError
 from kbc.knowledge_base import KnowledgeBase
 from kbc.progress import Progress
-from kbc.results.ways_in import ExportResult
+from kbc.results.export import ExportResult
 from kbc.text.size import counted
 
 

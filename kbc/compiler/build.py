@@ -21,13 +21,13 @@ def place_plan(ws: Workspace, publisher: Publisher, plan: Plan, repair: bool = F
 
 def publish(ws: Workspace, publisher: Publisher, plan: Plan | None) -> None:
     """Without a plan only events are recorded, and the index vouches for no more pages than it did."""
-    vouched = plan is not None or ws.index.get("manifest") == ws.manifest.sha256
+    plan_is_current = plan is not None or ws.index.get("manifest") == ws.manifest.sha256
     if plan is not None or ws.manifest.families:
         _place_listings(ws, publisher)
     if plan is not None:
         ws.index.set("plan", plan.memory)
     ws.index.set("inputs", plan.inputs if plan else "")
-    publisher.publish(vouched)
+    publisher.publish(plan_is_current)
 
 
 def _place_listings(ws: Workspace, publisher: Publisher) -> None:

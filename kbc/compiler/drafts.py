@@ -5,13 +5,12 @@ from collections import Counter
 from collections.abc import Iterable, Mapping
 from itertools import groupby
 
-from kbc.compiler.answers import topic_id
 from kbc.compiler.intent import section_headings
 from kbc.compiler.topics.phrases import Match
 from kbc.compiler.topics.table import DEFINES, Mention, TopicTable
-from kbc.facts import Fact
+from kbc.facts import Fact, topic_id
 from kbc.query.disputes import disputed_facts
-from kbc.query.filed import recorded_claims
+from kbc.query.filing.records import recorded_claims
 from kbc.store.index import SourceInfo
 from kbc.store.spans import Suppressed
 from kbc.store.state import FiledQuestion

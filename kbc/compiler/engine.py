@@ -6,25 +6,17 @@ from typing import Protocol
 from kbc.document import Document
 from kbc.errors import ModelError
 from kbc.facts import Claim, Evidence, Extraction, source_title
+from kbc.query.answering import Answerer
 from kbc.text.passages import passages
 
 EMBEDDED = "embedded"
 
 
-class Engine(Protocol):
-    @property
-    def name(self) -> str: ...
-
+class Engine(Answerer, Protocol):
     def extract(
         self, documents: Mapping[str, Document], earlier: Mapping[str, Extraction]
     ) -> dict[str, Extraction | ModelError]:
         """Facts for each source path. `earlier` has the committed verdicts of those whose text is unchanged."""
-
-    def answer(self, question: str, evidence: Sequence[Evidence], earlier: Sequence[Claim] | None) -> list[Claim]:
-        """Checked statements, or none if the evidence does not tell. `earlier` has committed verdicts, if any."""
-
-    def awaits_reply(self, question: str) -> bool:
-        """Whether its answer only stands in for one that an agent has yet to give."""
 
 
 class EmbeddedEngine:

@@ -8,7 +8,7 @@ from typing import Any
 import orjson
 
 from kbc.facts import Fact
-from kbc.query.filed import finding_of, recorded_claims
+from kbc.query.filing.records import finding_of, recorded_claims
 from kbc.store.files import sha256
 from kbc.store.spans import Suppressed, resolve_spans
 from kbc.store.state import Event, FiledQuestion, Span

@@ -9,13 +9,12 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
 
-from kbc.compiler.answers import topic_id
 from kbc.compiler.drafts import Drafter
 from kbc.compiler.intent import Intent, apply_intent, collect_intents, intent_digest
 from kbc.compiler.settled import LAYOUT, plan_inputs
 from kbc.compiler.topics.table import TopicTable
 from kbc.compiler.topics.wishes import read_wishes
-from kbc.facts import short_id
+from kbc.facts import short_id, topic_id
 from kbc.store.spans import Suppressed
 from kbc.store.state import part_id
 from kbc.wiki.naming import assign_paths, part_path, slug, source_stem

@@ -1,1 +1,1 @@
-"""Every write to a base, and the limits that force a rebuild."""
+"""Rounds, fidelity, the limits that force a rebuild, and the round-trip check."""

@@ -41,10 +41,10 @@ class Inspection:
         """Why the guard is tripped. An outside edit counts even before it is recorded."""
         ws, limits = self.ws, self.ws.settings.guard
         pages = self.pages
-        worn = [(found, len(ws.rounds_of(found.record)) + found.has_new_edit) for found in pages]
+        with_rounds = [(found, len(ws.rounds_of(found.record)) + found.has_new_edit) for found in pages]
         reasons = _some(
             f"{found.record.path} has {counted(rounds, 'round')} (max_page_rounds is {limits.max_page_rounds})"
-            for found, rounds in worn
+            for found, rounds in with_rounds
             if rounds >= limits.max_page_rounds
         )
         total = ws.rounds.total + sum(found.has_new_edit for found in pages)

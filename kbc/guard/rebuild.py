@@ -5,7 +5,6 @@ from collections import Counter
 from contextlib import closing
 from dataclasses import dataclass
 
-from kbc.compiler.answers import answer_again
 from kbc.compiler.build import place_plan, publish
 from kbc.compiler.choice import EngineRun
 from kbc.compiler.plan import Planner
@@ -17,6 +16,7 @@ from kbc.guard.reports import save_report
 from kbc.guard.round_trip import Examiner, RoundTrip
 from kbc.guard.snapshot import page_files, take_snapshot
 from kbc.models.jobs import clear_jobs
+from kbc.query.filing.again import answer_again
 from kbc.raw.scan import scan_raw
 from kbc.results.guard import RebuildResult
 from kbc.store.asked import BLOCKING, remember_question
@@ -39,7 +39,7 @@ class RebuildOptions:
     seed: int | None = None
 
 
-def rebuild(ws: Workspace, inspection: Inspection, options: RebuildOptions) -> RebuildResult:
+def run_rebuild(ws: Workspace, inspection: Inspection, options: RebuildOptions) -> RebuildResult:
     """`inspection` has had its outside edits recorded. The workspace is left with nothing unpublished."""
     seed = int.from_bytes(os.urandom(4)) if options.seed is None else options.seed
     result = RebuildResult(seed=seed, reasons=inspection.reasons(), id=os.urandom(6).hex(), at=now())
@@ -94,8 +94,8 @@ def _attempt(
     plan = planner.plan(inspection.survey, everything=True)
     new = reader.of_plan(plan.pages.values())
     ws.progress("Checking old answers against new", 0, 1)
-    worn = {family for touched in rounds for family, _, _ in touched["pages"]}
-    trip = Examiner(ws, old_index, old, new).run(inspection, fixed_questions, worn, result.seed)
+    with_rounds = {family for touched in rounds for family, _, _ in touched["pages"]}
+    trip = Examiner(ws, old_index, old, new).run(inspection, fixed_questions, with_rounds, result.seed)
     ws.progress("Checking old answers against new", 1, 1)
     result.checks, result.objections = trip.checks, trip.objections
     if trip.lost and options.accept:

@@ -95,7 +95,7 @@ class Examiner:
         self._verified = {row.get("text") for filed in ws.state.questions.values() for row in filed.answer["claims"]}
         self._result = RoundTrip()
 
-    def run(self, inspection: Inspection, fixed: list[Question], worn: set[str], seed: int) -> RoundTrip:
+    def run(self, inspection: Inspection, fixed: list[Question], with_rounds: set[str], seed: int) -> RoundTrip:
         ws, result, rng = self._ws, self._result, random.Random(seed)
         edited = islice(self._edited_statements(inspection), _MOST_EDITS_CHECKED)
         result.checks += {(check.page, check.question, check.old): check for check in edited}.values()
@@ -103,7 +103,7 @@ class Examiner:
         self._sample(blocked_before(ws), None)
         self._sample(recent_questions(ws, rng), ws.settings.guard.sample)
         cited = (self._old_index, self._old) if self._old_wiki.citing else (ws.index, self._new)
-        self._sample(probes(*cited, worn, rng), ws.settings.guard.sample)
+        self._sample(probes(*cited, with_rounds, rng), ws.settings.guard.sample)
         if not any(check.verdict != "uncovered" for check in result.checks):
             # Every old citation may be of a source that has since gone.
             self._sample(probes(ws.index, self._new, set(), rng), ws.settings.guard.sample)

@@ -115,11 +115,11 @@ class Writer:
             return "Run `kbc rebuild` to write again."
         if ws.state.paused:
             return "Automatic rebuilds are paused since the rollback. Run `kbc rebuild` to write again."
-        from kbc.guard.rebuild import RebuildOptions, inputs_digest, rebuild
+        from kbc.guard.rebuild import RebuildOptions, inputs_digest, run_rebuild
 
         blocked = ws.state.blocked and ws.state.blocked["inputs"] == inputs_digest(ws, self.inspection)
         if not blocked and (self.rebuilt is None or self.rebuilt.published):
-            self.rebuilt = rebuild(ws, self.inspection, RebuildOptions(recorded_model(ws)))
+            self.rebuilt = run_rebuild(ws, self.inspection, RebuildOptions(recorded_model(ws)))
             self.look_again()
             if self.rebuilt.published:
                 return ""

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from kbc.facts import Claim, Evidence, Fact
 from kbc.query.disputes import disputes
-from kbc.query.filed import question_id, recorded_claims
+from kbc.query.filing.records import question_id, recorded_claims
 from kbc.query.question import read_question
 from kbc.query.retrieve import Hit, retrieve
 from kbc.store.spans import Suppressed

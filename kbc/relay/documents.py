@@ -8,8 +8,8 @@ from pathlib import Path
 
 from kbc.config import SETTINGS_FILE
 from kbc.errors import UsageError
-from kbc.guard.showing import find_page
 from kbc.relay.prompts import context_needed, largest_document, page_tokens
+from kbc.wiki.finding import find_page
 from kbc.wiki.lines import Line, parse_lines
 from kbc.wiki.page import read_page
 from kbc.wiki.survey import survey_wiki

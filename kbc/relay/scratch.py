@@ -6,12 +6,12 @@ from dataclasses import replace
 from pathlib import Path, PurePosixPath
 from typing import TypeVar
 
+from kbc.commands.edit import edit
 from kbc.compiler.choice import recorded_model
 from kbc.config import SETTINGS_FILE
 from kbc.errors import ModelError
 from kbc.guard import opening
-from kbc.guard.editing import edit_page
-from kbc.guard.rebuild import RebuildOptions, rebuild
+from kbc.guard.rebuild import RebuildOptions, run_rebuild
 from kbc.guard.writer import Writer
 from kbc.progress import no_progress
 from kbc.results import ModelUse
@@ -54,12 +54,12 @@ class Scratch:
     def rebuild(self) -> None:
         """Clears the rounds and the drift that the pages came with."""
         result = self.run(
-            lambda ws: rebuild(ws, Writer(ws).inspection, RebuildOptions(recorded_model(ws), accept=True, seed=0))
+            lambda ws: run_rebuild(ws, Writer(ws).inspection, RebuildOptions(recorded_model(ws), accept=True, seed=0))
         )
         self._account_for(result)
 
     def edit(self, path: str, old: str, new: str) -> EditResult:
-        result = self.run(lambda ws: edit_page(ws, path, [(old, new)]))
+        result = self.run(lambda ws: edit(ws, path, [(old, new)]))
         if result.rebuild:
             self._account_for(result.rebuild)
         return result

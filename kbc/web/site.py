@@ -111,10 +111,12 @@ class Site:
 
     def _guard(self) -> bytes:
         status, readings = self._views.guard()
-        worn = [p for p in status.pages if p.rounds or p.pending_edit or p.fidelity < 1 or p.unsupported_additions]
-        worn.sort(key=lambda page: (page.fidelity, -page.rounds - page.pending_edit, page.path))
+        with_rounds = [
+            p for p in status.pages if p.rounds or p.pending_edit or p.fidelity < 1 or p.unsupported_additions
+        ]
+        with_rounds.sort(key=lambda page: (page.fidelity, -page.rounds - page.pending_edit, page.path))
         chart, rebuilds = lay_out_chart(readings, status.guard.min_fidelity), list(self._rebuilds.values())
-        return self._html("guard.html", GUARD, status=status, worn=worn, chart=chart, rebuilds=rebuilds)
+        return self._html("guard.html", GUARD, status=status, with_rounds=with_rounds, chart=chart, rebuilds=rebuilds)
 
     def _titles(self) -> bytes:
         views = self._views

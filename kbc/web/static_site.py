@@ -7,7 +7,7 @@ from kbc.browse.destination import Files, write_export
 from kbc.browse.views import Views
 from kbc.guard import opening
 from kbc.progress import Progress
-from kbc.results.ways_in import ExportResult
+from kbc.results.export import ExportResult
 from kbc.web.site import Site
 from kbc.workspace import Workspace
 

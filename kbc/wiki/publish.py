@@ -111,8 +111,8 @@ class Publisher:
         parts = len(self._ws.manifest.families[record.family])
         self._stage(record, parts, with_rounds(data, len(self._ws.rounds_of(record))), found.sha256)
 
-    def publish(self, vouched: bool) -> None:
-        """With `vouched`, the index notes that its memory of the last plan is true of these pages."""
+    def publish(self, plan_is_current: bool) -> None:
+        """With `plan_is_current`, the index notes that its memory of the last plan is true of these pages."""
         ws = self._ws
         self._show_rounds()
         manifest = ws.manifest.encode()
@@ -120,7 +120,7 @@ class Publisher:
         if sha != ws.manifest.sha256 and (ws.manifest.families or (ws.root / MANIFEST).exists()):
             ws.journal.write(MANIFEST, manifest)
             ws.manifest.sha256 = sha
-        if vouched:
+        if plan_is_current:
             ws.index.set("manifest", sha)
         if ws.journal or ws.ledger.pending:
             ws.journal.commit(ws.ledger.pending)

@@ -138,7 +138,7 @@ def test_the_dashboard(used):
     guard = shown(used, "guard.html")
     assert select(guard, "//h1") == ["A rebuild is due"]
     assert select(guard, "//*[@class='figures']//p") == ["3 of 50", "2 of 5", "80%", "1"]
-    assert select(guard, "//table[contains(@class, 'worn')]/tbody/tr")[:2] == [
+    assert select(guard, "//table[contains(@class, 'with_rounds')]/tbody/tr")[:2] == [
         "Main mirror topic 1 corrupted edited outside kbc 1 of 5 80%",
         "Observer's handbook source 2 of 5 100%",
     ]

@@ -47,7 +47,7 @@ _TOPICS = """\
 """
 
 
-def create_base(root: Path, wiki: str | None, dry_run: bool) -> InitResult:
+def init(root: Path, wiki: str | None, dry_run: bool) -> InitResult:
     if root.exists() and not root.is_dir():
         raise UsageError(f"{root} is a file.", "Name a folder for the knowledge base.")
     existed = (root / SETTINGS_FILE).exists()
@@ -91,13 +91,13 @@ def _adopt(root: Path, wiki: str, result: InitResult) -> str:
     folders = [child for child in root.glob("*/") if not child.name.startswith(".") and child.name != "schema"]
     if not any(next(folder.glob("*"), None) for folder in folders):
         return ""
-    from kbc.guard import adoption  # it brings the readers, which an empty folder does not need
+    from kbc.audit import existing  # it brings the readers, which an empty folder does not need
 
     result.has_sources = any(not path.name.startswith(".") for path in (root / RAW).glob("*"))
-    result.collisions = adoption.collisions(root, wiki)
-    topics = {} if (root / TOPICS).exists() else adoption.existing_topics(root, wiki)
+    result.collisions = existing.collisions(root, wiki)
+    topics = {} if (root / TOPICS).exists() else existing.existing_topics(root, wiki)
     result.topics = list(topics)
-    return adoption.topics_file(topics) if topics else ""
+    return existing.topics_file(topics) if topics else ""
 
 
 def _other_wiki_folder(root: Path, old: str, new: str) -> dict[str, bytes]:

@@ -8,7 +8,7 @@ from kbc.compiler.topics.wishes import read_wishes
 from kbc.config import SETTINGS_FILE
 from kbc.guard.questions import read_checks
 from kbc.models.jobs import AGENT
-from kbc.results.ways_in import Diagnosis, DoctorResult
+from kbc.results.doctor import Diagnosis, DoctorResult
 from kbc.store.files import read_if_present
 from kbc.store.layout import LEDGER
 from kbc.text.size import counted

@@ -2,7 +2,7 @@
 
 from kbc.errors import UsageError
 from kbc.models.jobs import pending_jobs, submit_reply
-from kbc.results.ways_in import Job, Jobs
+from kbc.results.jobs import Job, Jobs
 from kbc.workspace import Workspace
 
 

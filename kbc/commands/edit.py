@@ -10,13 +10,13 @@ from kbc.compiler.choice import EngineRun, asked_model
 from kbc.errors import GuardError, UsageError
 from kbc.facts import Claim
 from kbc.guard.layout import is_harmless_label, is_relaid, is_row, table_headers, untabled
-from kbc.guard.showing import find_page, page_hash
 from kbc.guard.writer import Writer
 from kbc.query.evidence import gather
 from kbc.query.grounding import ground
 from kbc.results.changes import EditResult
 from kbc.store.spans import span_of
 from kbc.text.size import shorten
+from kbc.wiki.finding import find_page, page_hash
 from kbc.wiki.lines import SYNTHESIS_LABEL, Line, facts_of_key, link_marks, page_lines
 from kbc.wiki.markup import CODE_SPAN, links_in, resolve_address
 from kbc.wiki.page import body_start, decode_page, encode_like, read_page
@@ -45,7 +45,7 @@ class _Assessment:
     only_notes: bool = False
 
 
-def edit_page(
+def edit(
     ws: Workspace,
     name: str | Path,
     replacements: Sequence[Replacement] = (),

@@ -1,52 +1,21 @@
-"""What happened, what differs between snapshots, and going back to one."""
+"""Going back to a snapshot."""
 
 import os
 from dataclasses import replace
-from pathlib import Path
 
 from kbc.compiler.plan import Plan
-from kbc.guard.showing import find_page
-from kbc.guard.snapshot import page_files, snapshot_files, take_snapshot
+from kbc.guard.snapshot import snapshot_files, take_snapshot
 from kbc.guard.writer import Writer
-from kbc.results.changes import Diff, History, HistoryEvent, RollbackResult, SnapshotInfo
+from kbc.results.changes import RollbackResult
 from kbc.store.facts_file import decode_source
 from kbc.store.layout import facts_path
 from kbc.store.manifest import STUB, PageRecord
 from kbc.store.snapshots import Snapshot, Snapshots, open_snapshots
-from kbc.store.state import Event
-from kbc.wiki.contents import ContentReader, diff_contents
 from kbc.wiki.lines import facts_of_key
-from kbc.wiki.listings import describe_event
 from kbc.wiki.markup import links_in, resolve_address
 from kbc.wiki.page import PageFile, read_page
 from kbc.wiki.publish import plan_digest
-from kbc.wiki.survey import survey_wiki
 from kbc.workspace import Workspace
-
-
-def history(ws: Workspace, page: str | Path | None, limit: int) -> History:
-    family = find_page(ws, survey_wiki(ws), page).record.family if page else None
-    events: list[HistoryEvent] = []
-    for event in reversed(ws.ledger.events):
-        families = _families(ws, event)
-        if len(events) < limit and (summary := describe_event(event)) and (family is None or family in families):
-            paths = [ws.manifest.families[page][0].path for page in families if page in ws.manifest.families]
-            events.append(HistoryEvent(event["id"], event["at"], event["type"], summary, paths, event.get("fidelity")))
-    with open_snapshots(ws.root) as snapshots:
-        return History(events, [SnapshotInfo(kept.id, kept.at, kept.reason) for kept in snapshots.all()])
-
-
-def diff(ws: Workspace, old: str | None, new: str | None, page: str | Path | None) -> Diff:
-    survey, reader = survey_wiki(ws), ContentReader()
-    family = find_page(ws, survey, page).record.family if page else None
-    with open_snapshots(ws.root) as snapshots:
-        first, second = snapshots.find(old), snapshots.find(new) if new else None
-        sides = (
-            snapshot_files(snapshots, first),
-            snapshot_files(snapshots, second) if second else page_files(ws, survey),
-        )
-        before, after = (reader.of_files(file for file in side if family in (None, file[0].family)) for side in sides)
-    return Diff(first.id, second.id if second else "now", diff_contents(before, after))
 
 
 def rollback(ws: Workspace, name: str | None) -> RollbackResult:
@@ -76,14 +45,6 @@ def rollback(ws: Workspace, name: str | None) -> RollbackResult:
         ws.notify(f"{len(current)} of the snapshot's pages rest on what has changed since, and stay current.")
     written = writer.publish(plan).written
     return RollbackResult(snapshot.id, written, ws.rounds.total)
-
-
-def _families(ws: Workspace, event: Event) -> list[str]:
-    touched = [
-        page for cleared in event.get("clears", ()) for page in ws.state.rounds.get(cleared, {}).get("pages", ())
-    ]
-    families = [family for family, _, _ in (*event.get("pages", ()), *touched)]
-    return list(dict.fromkeys(families or filter(None, [event.get("source") or event.get("page")])))
 
 
 def _facts_to_restore(ws: Workspace, snapshots: Snapshots, snapshot: Snapshot) -> list[bytes]:

@@ -3,12 +3,12 @@
 from itertools import groupby
 from pathlib import Path
 
-from kbc.compiler.answers import answer_from
 from kbc.compiler.choice import EngineRun, asked_model
 from kbc.facts import Claim, Fact
+from kbc.query.answering import answer_from
 from kbc.query.disputes import disputed_facts
 from kbc.query.evidence import as_evidence, gather
-from kbc.query.filed import is_verbatim
+from kbc.query.filing.records import is_verbatim
 from kbc.results.knowledge import Brief
 from kbc.store.files import write_atomically
 from kbc.store.outputs import check_output_file
@@ -23,7 +23,7 @@ _FACTS_SUMMARISED = 10
 _FACTS_A_PARAGRAPH = 4
 
 
-def write_brief(ws: Workspace, topic: str, output: Path | None) -> Brief:
+def write(ws: Workspace, topic: str, output: Path | None) -> Brief:
     topic = " ".join(topic.encode("utf-8", "replace").decode().split())
     if output:
         check_output_file(ws.root, ws.settings.wiki, output)

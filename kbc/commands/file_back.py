@@ -1,19 +1,20 @@
-"""Questions, and filing their answers back into the wiki."""
+"""Filing an answer, kbc's or an agent's, into the wiki."""
 
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
-from kbc.compiler.answers import answer_fields, answer_from, is_fileable
+from kbc.commands.query import query
 from kbc.compiler.choice import EngineRun, asked_model
 from kbc.compiler.engine import Engine
 from kbc.errors import KbcError, UsageError
-from kbc.facts import Claim, Fact, short_id
-from kbc.query.disputes import disputed_facts
-from kbc.query.evidence import Gathered, as_evidence, gather, passage_of, with_other_sides, words_unmet
-from kbc.query.filed import is_verbatim, question_id, recorded_claims
-from kbc.query.retrieve import retrieve
+from kbc.facts import Claim, short_id
+from kbc.query.answering import answer_from, is_fileable
+from kbc.query.evidence import Gathered, as_evidence, gather, with_other_sides
+from kbc.query.filing.recording import answer_fields
+from kbc.query.filing.records import question_id, recorded_claims
+from kbc.query.presenting import checked_question, present_answer
 from kbc.results import shell_word
-from kbc.results.knowledge import Answer, Citation, Hit, SearchResult, Statement
+from kbc.results.knowledge import Answer
 from kbc.store.asked import ASKED, remember_question
 from kbc.store.ledger import now
 from kbc.store.spans import span_of
@@ -22,33 +23,14 @@ from kbc.workspace import Workspace
 if TYPE_CHECKING:
     from kbc.guard.writer import Writer
 
-NO_ANSWER = "The sources do not say."
 
-
-def search(ws: Workspace, text: str, limit: int) -> SearchResult:
-    if limit < 1:
-        raise UsageError(f"The limit cannot be {limit}.", "Make it 1 or more.")
-    result = SearchResult()
-    for hit in retrieve(ws.index.search, _checked(ws, text), limit, ws.local_models).hits:
-        sentence = ws.index.source(ws.index.by_path[hit.source].id).document.sentences[hit.number]
-        place = hit.source.rpartition("/")[2] + sentence.place
-        result.hits.append(Hit(sentence.text, hit.source, place, passage_of(ws, hit).id, round(hit.score, 4)))
-    return result
-
-
-def query(ws: Workspace, text: str) -> Answer:
-    question = _checked(ws, text)
-    remember_question(ws.root, ASKED, question, now())
-    run = EngineRun(ws, asked_model(ws), private=True)
-    answer = _present(ws, question, answer_from(run.engine, question, gather(ws, question).evidence))
-    answer.usage = run.usage()
-    return answer
+_STATEMENT_FORM = 'Give each as {"text": "…", "citations": ["FACT ID"]}, with the ids that `search` and `show` return.'
 
 
 def query_and_file(ws: Workspace, text: str) -> Answer:
     from kbc.guard.writer import Writer
 
-    writer, question = Writer(ws), _checked(ws, text)
+    writer, question = Writer(ws), checked_question(ws, text)
     try:
         writer.admit()
     except KbcError as refusal:
@@ -57,18 +39,16 @@ def query_and_file(ws: Workspace, text: str) -> Answer:
             answer.rebuild = writer.rebuilt
         raise
     gathered, run = gather(ws, question), EngineRun(ws, asked_model(ws))
-    answer = _file(writer, question, answer_from(run.engine, question, gathered.evidence), gathered, run.engine)
+    answer = file_answer(writer, question, answer_from(run.engine, question, gathered.evidence), gathered, run.engine)
     answer.usage = run.usage()
     return answer
 
 
-def file_statements(
-    ws: Workspace, text: str, statements: Sequence[Mapping[str, Any]], approved: bool = False
-) -> Answer:
+def file_back(ws: Workspace, text: str, statements: Sequence[Mapping[str, Any]], approved: bool = False) -> Answer:
     """Files an answer that an agent wrote, through the same checks, rounds and guard."""
     from kbc.guard.writer import Writer
 
-    writer, question = Writer(ws), _checked(ws, text)
+    writer, question = Writer(ws), checked_question(ws, text)
     if not statements or isinstance(statements, str | Mapping):
         raise UsageError("There is no list of statements to file.", _STATEMENT_FORM)
     given = [_read_statement(ws, statement) for statement in statements]
@@ -77,14 +57,7 @@ def file_statements(
     cited = {fact.id: as_evidence(ws, fact, True) for claim in filter(is_fileable, claims) for fact in claim.facts}
     others = [found for found in gather(ws, question, raw_only=True).evidence if found.fact.id not in cited]
     claims = with_other_sides(claims, [*cited.values(), *others]) if cited else claims
-    return _file(writer, question, claims, Gathered(list(cited.values())), None, approved)
-
-
-def citations_of(fact: Fact) -> list[Citation]:
-    return [Citation(fact.source, quote, fact.label, fact.id) for quote in fact.quotes]
-
-
-_STATEMENT_FORM = 'Give each as {"text": "…", "citations": ["FACT ID"]}, with the ids that `search` and `show` return.'
+    return file_answer(writer, question, claims, Gathered(list(cited.values())), None, approved)
 
 
 def _read_statement(ws: Workspace, statement: Mapping[str, Any]) -> tuple[str, list[str]]:
@@ -125,45 +98,7 @@ def _verified(ws: Workspace, text: str, cited: list[str]) -> Claim:
     return claim
 
 
-def _checked(ws: Workspace, text: str) -> str:
-    question = " ".join(text.encode("utf-8", "replace").decode().replace("\0", " ").split())
-    if not question:
-        raise UsageError("The question is empty.", 'Give some words, as in `kbc query "How wide is the mirror?"`.')
-    if not ws.index.sources:
-        ws.notify("Nothing is compiled yet. Put files in raw/ and run `kbc compile`.")
-    elif len(ws.index.sources) < len(ws.state.pins):
-        ws.notify("The facts of some sources are missing or damaged. Run `kbc compile`.")
-    return question
-
-
-def _present(ws: Workspace, question: str, claims: list[Claim]) -> Answer:
-    cited = {fact.id: fact for claim in filter(is_fileable, claims) for fact in claim.facts}
-    disputed = disputed_facts(list(cited.values()), ws.index.title_of)
-    answer = Answer(question, answered=any(map(is_fileable, claims)))
-    for claim in claims:
-        citations = [citation for fact in claim.facts for citation in citations_of(fact)]
-        contested = claim.verdict == "supported" and any(fact.id in disputed for fact in claim.facts)
-        reason = "" if claim.verdict == "supported" else claim.reason
-        answer.statements.append(Statement(claim.text, claim.verdict, citations, reason, claim.synthesis, contested))
-    told = [f"{claim.text} (synthesis)" if claim.synthesis else claim.text for claim in claims if is_fileable(claim)]
-    answer.answer = " ".join(["The sources disagree."] * bool(disputed) + told) or NO_ANSWER
-    if cited and all(map(is_verbatim, claims)) and (unmet := words_unmet(ws, question, list(cited.values()))):
-        ws.notify(f"Nothing cited mentions {' or '.join(map(repr, unmet))}; this is the nearest that the sources come.")
-    for path in sorted({fact.source for fact in cited.values()}):
-        if not _matches_pin(ws, path):
-            ws.notify(f"{path} is no longer as pinned, and this answer is from the pinned text. See `kbc status`.")
-    return answer
-
-
-def _matches_pin(ws: Workspace, path: str) -> bool:
-    pin = ws.state.pins.get(ws.index.by_path[path].id)
-    try:
-        return pin is None or ws.stamps.sha256(path) == pin.sha256
-    except OSError:
-        return True
-
-
-def _file(
+def file_answer(
     writer: "Writer",
     question: str,
     claims: list[Claim],
@@ -172,7 +107,7 @@ def _file(
     approved: bool = False,
 ) -> Answer:
     ws, page = writer.ws, question_id(question)
-    answer, fileable = _present(ws, question, claims), list(filter(is_fileable, claims))
+    answer, fileable = present_answer(ws, question, claims), list(filter(is_fileable, claims))
     about = {"page": page, "path": "", "title": question}
     for claim in claims:
         if not is_fileable(claim):

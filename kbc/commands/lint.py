@@ -5,12 +5,12 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from kbc.commands.status import source_changes, steady_inspection
 from kbc.errors import UsageError
 from kbc.guard.limits import Inspection
-from kbc.guard.status import source_changes, steady_inspection
 from kbc.query.disputes import disputes
 from kbc.query.evidence import gather
-from kbc.query.filed import recorded_claims
+from kbc.query.filing.records import recorded_claims
 from kbc.query.grounding import check_against
 from kbc.results import Finding
 from kbc.results.guard import LintResult

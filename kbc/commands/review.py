@@ -2,12 +2,13 @@
 
 from collections.abc import Sequence
 
+from kbc.commands.compile import apply_changes
+from kbc.commands.edit import edit
+from kbc.commands.file_back import file_back
 from kbc.errors import GuardError, UsageError
-from kbc.guard.asking import citations_of, file_statements
-from kbc.guard.compiling import apply_changes
-from kbc.guard.editing import edit_page
 from kbc.guard.writer import Writer
 from kbc.query.grounding import ground
+from kbc.query.presenting import citations_of
 from kbc.raw.add import Adder
 from kbc.raw.scan import RawChanges, scan_raw
 from kbc.results.changes import Review, ReviewItem
@@ -150,12 +151,12 @@ def _approve(ws: Workspace, event: Event, result: Review) -> None:
     if "statements" in event:
         if not all(ws.index.fact(fact) for statement in event["statements"] for fact in statement["citations"]):
             raise GuardError(f"Item {event['id']} cites text that raw no longer has.", "Drop it, and ask again.")
-        filed = file_statements(ws, event["title"], event["statements"], approved=True)
+        filed = file_back(ws, event["title"], event["statements"], approved=True)
         result.rebuild = filed.rebuild or result.rebuild
         return
-    edit = edit_page(ws, event["path"], [(old, new) for old, new in event["replacements"]], approved=True)
-    if not edit.applied:
+    edited = edit(ws, event["path"], [(old, new) for old, new in event["replacements"]], approved=True)
+    if not edited.applied:
         raise GuardError(
-            f"Item {event['id']} no longer passes: {'; '.join(edit.reasons)}.", "Drop it, and make the edit again."
+            f"Item {event['id']} no longer passes: {'; '.join(edited.reasons)}.", "Drop it, and make the edit again."
         )
-    result.rebuild = edit.rebuild or result.rebuild
+    result.rebuild = edited.rebuild or result.rebuild

@@ -1,63 +1,21 @@
-"""Answering questions, and answering the filed ones again from raw."""
+"""Answering the filed questions again from raw."""
 
-from functools import cache
-from typing import TYPE_CHECKING, Any
-
-from kbc.compiler.engine import Engine
 from kbc.errors import ModelError
-from kbc.facts import Claim, Evidence, short_id
-from kbc.query.evidence import as_evidence, gather, text_in_context, with_other_sides
-from kbc.query.filed import chosen_facts, claim_rows, finding_of, recorded_claims
+from kbc.facts import Claim, Evidence
+from kbc.query.answering import Answerer, answer_from, is_fileable
+from kbc.query.evidence import as_evidence, gather, text_in_context
+from kbc.query.filing.recording import Topics, answer_fields
+from kbc.query.filing.records import chosen_facts, recorded_claims
 from kbc.results import Problem
 from kbc.store.spans import resolve_spans
 from kbc.store.state import FiledQuestion
 from kbc.text.terms import content_terms
 from kbc.workspace import Workspace
 
-if TYPE_CHECKING:
-    from kbc.compiler.topics.table import TopicTable
-
-_TOPIC_PAGES_A_FINDING = 2
 _AS_WELL = 0.75
 
 
-@cache
-def topic_id(key: str) -> str:
-    return short_id("topic", key)
-
-
-def answer_from(
-    engine: Engine, question: str, evidence: list[Evidence], earlier: list[Claim] | None = None
-) -> list[Claim]:
-    return with_other_sides(engine.answer(question, evidence, earlier), evidence) if evidence else []
-
-
-def is_fileable(claim: Claim) -> bool:
-    return claim.verdict == "supported" or claim.synthesis
-
-
-def answer_fields(
-    ws: Workspace,
-    topics: "TopicTable",
-    question: str,
-    claims: list[Claim],
-    evidence: list[Evidence],
-    engine: Engine | None,
-) -> dict[str, Any]:
-    """What the ledger records of an answer. Without an engine, the caller wrote it."""
-    sources = {ws.index.by_path[fact.source].id for claim in claims for fact in claim.facts}
-    return {
-        "claims": claim_rows(ws.index, claims),
-        "on": _pages_for_finding(ws, topics, question, claims),
-        "model": engine.name if engine else "agent",
-        "waiting": bool(engine and engine.awaits_reply(question)),
-        "evidence": [[found.fact.id, found.needed] for found in evidence],
-        "raw": ws.state.raw_digest(),
-        "pins": {source: ws.state.pins[source].sha256 for source in sorted(sources)},
-    }
-
-
-def answer_again(ws: Workspace, topics: "TopicTable", engine: Engine, questions: list[FiledQuestion]) -> list[Problem]:
+def answer_again(ws: Workspace, topics: Topics, engine: Answerer, questions: list[FiledQuestion]) -> list[Problem]:
     """Records a new answer for each question whose answer comes out differently."""
     problems = []
     for done, filed in enumerate(questions, 1):
@@ -127,14 +85,3 @@ def _with_chosen_spans(ws: Workspace, filed: FiledQuestion, claims: list[Claim])
     return claims + [
         Claim(fact.standalone, [fact]) for fact in chosen_facts(ws.index, filed.filed) if fact.id not in cited
     ]
-
-
-def _pages_for_finding(ws: Workspace, topics: "TopicTable", question: str, claims: list[Claim]) -> list[str]:
-    """The page of the best evidence's source, and the finding's topics: those that were asked about, if any."""
-    finding = finding_of(claims)
-    if finding is None:
-        return []
-    source = ws.index.by_path[finding.facts[0].source].id
-    asked, named = topics.named_in(question, source), topics.named_in(finding.text, source)
-    best = [topic for topic in named if topic in asked] or named
-    return [source, *map(topic_id, best[:_TOPIC_PAGES_A_FINDING])]

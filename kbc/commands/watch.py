@@ -12,10 +12,10 @@ from watchdog.events import FileSystemEvent, FileSystemEventHandler
 from watchdog.observers import Observer
 from watchdog.observers.polling import PollingObserver
 
+from kbc.commands.compile import compile
 from kbc.config import load_settings
 from kbc.errors import KbcError
 from kbc.guard import opening
-from kbc.guard.compiling import compile_base
 from kbc.progress import Progress
 from kbc.raw.ignore import IGNORE_FILE, load_ignore
 from kbc.results.sources import CompileResult
@@ -113,7 +113,7 @@ class _Watcher:
 
         def job(ws: Workspace) -> CompileResult:
             self._look_at_pages(ws)
-            result = compile_base(ws, typing=self._pages.moving(), unsettled=still_moving)
+            result = compile(ws, typing=self._pages.moving(), unsettled=still_moving)
             # Updating `rounds:` is kbc's write too, though it leaves the record as it was.
             own = {
                 record.id: (record.path, ws.stamps.sha256(record.path))

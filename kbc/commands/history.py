@@ -1,0 +1,31 @@
+"""What happened to the base, or to one page."""
+
+from pathlib import Path
+
+from kbc.results.changes import History, HistoryEvent, SnapshotInfo
+from kbc.store.snapshots import open_snapshots
+from kbc.store.state import Event
+from kbc.wiki.finding import find_page
+from kbc.wiki.listings import describe_event
+from kbc.wiki.survey import survey_wiki
+from kbc.workspace import Workspace
+
+
+def history(ws: Workspace, page: str | Path | None, limit: int) -> History:
+    family = find_page(ws, survey_wiki(ws), page).record.family if page else None
+    events: list[HistoryEvent] = []
+    for event in reversed(ws.ledger.events):
+        families = _families(ws, event)
+        if len(events) < limit and (summary := describe_event(event)) and (family is None or family in families):
+            paths = [ws.manifest.families[page][0].path for page in families if page in ws.manifest.families]
+            events.append(HistoryEvent(event["id"], event["at"], event["type"], summary, paths, event.get("fidelity")))
+    with open_snapshots(ws.root) as snapshots:
+        return History(events, [SnapshotInfo(kept.id, kept.at, kept.reason) for kept in snapshots.all()])
+
+
+def _families(ws: Workspace, event: Event) -> list[str]:
+    touched = [
+        page for cleared in event.get("clears", ()) for page in ws.state.rounds.get(cleared, {}).get("pages", ())
+    ]
+    families = [family for family, _, _ in (*event.get("pages", ()), *touched)]
+    return list(dict.fromkeys(families or filter(None, [event.get("source") or event.get("page")])))
