@@ -86,6 +86,26 @@ def make_fact(source: str, sentences: Sequence[Sentence], numbers: Sequence[int]
 
 
 @dataclass(slots=True)
+class Subject:
+    """Something that one source has something to say about."""
+
+    name: str
+    kind: str
+    sense: str
+    """A few words that tell it from anything else of the same name."""
+    aliases: list[str]
+    sentences: list[int]
+    """Positions in the document, the most telling first."""
+
+
+@dataclass(slots=True)
+class Reading:
+    summary: list[tuple[str, list[int]]] = field(default_factory=list)
+    """Sentences as the model gave them, not yet checked, each with the positions that it cites."""
+    subjects: list[Subject] = field(default_factory=list)
+
+
+@dataclass(slots=True)
 class Extraction:
     """What an engine takes from one source for the wiki."""
 
@@ -100,6 +120,8 @@ class Extraction:
     """False while embedded facts stand in for replies that an agent has yet to give."""
     passages: list[Fact] = field(default_factory=list, compare=False)
     """The whole source as verbatim facts, if the engine has made them anyway. They are not stored."""
+    reading: Reading | None = None
+    """What a model found in the source, where the wiki is written as articles."""
 
 
 @dataclass(slots=True)

@@ -5,7 +5,7 @@ from typing import Any
 import orjson
 
 from kbc.document import Document, Sentence
-from kbc.facts import VERBATIM, CompiledSource, Extraction, Fact, Name
+from kbc.facts import VERBATIM, CompiledSource, Extraction, Fact, Name, Reading, Subject
 from kbc.store.files import sha256
 
 _FACT_DEFAULTS = {"kind": "prose", "lead": "", "topics": (), "heading": "", "summary": False}
@@ -30,6 +30,8 @@ def encode_source(source: CompiledSource) -> bytes:
     }
     rows: list[Any] = [header, *map(fact_row, extraction.facts)]
     rows.append({"names": [(name.text, name.kind, name.count, name.of) for name in source.names]})
+    if extraction.reading:
+        rows.append({"reading": extraction.reading})
     section: tuple[str, ...] = ()
     for s in document.sentences:
         if s.section != section:
@@ -51,6 +53,7 @@ def decode_source(data: bytes) -> CompiledSource | None:
     header, *rows = orjson.loads(b"[" + body[:-1].replace(b"\n", b",") + b"]")
     facts, names, sentences = [], [], []
     section: tuple[str, ...] = ()
+    reading = None
     for row in rows:
         if type(row) is list:
             text, quote, start, place, anchor, block, kind, gap, marked = row
@@ -61,11 +64,16 @@ def decode_source(data: bytes) -> CompiledSource | None:
             facts.append(fact_from_row(header["path"], row))
         elif "names" in row:
             names = [Name(*name) for name in row["names"]]
+        elif "reading" in row:
+            summary = [(text, cited) for text, cited in row["reading"]["summary"]]
+            reading = Reading(summary, [Subject(**subject) for subject in row["reading"]["subjects"]])
         else:
             section = tuple(row["section"])
     described = (header[key] for key in ("reader", "author", "date", "url", "warnings"))
     aliases = [(name, alias) for name, alias in header["aliases"]]
-    extraction = Extraction(facts, header["engine"], header["engine_title"], aliases, header["complete"])
+    extraction = Extraction(
+        facts, header["engine"], header["engine_title"], aliases, header["complete"], reading=reading
+    )
     document = Document(header["title"], sentences, *described)
     return CompiledSource(header["source"], header["path"], header["sha256"], document, extraction, names)
 
