@@ -13,8 +13,8 @@ from kbc.audit.corpus import Corpus
 from kbc.audit.folders import Folders
 from kbc.audit.pages import Reference, WikiPage
 from kbc.audit.results import Doubt
+from kbc.markdown.addresses import resolve_address
 from kbc.readers import extension, is_attachment, is_readable
-from kbc.wiki.markup import resolve_address
 
 _SCHEME = re.compile(r"[A-Za-z][\w+.-]+:\S|//")
 _TRACKING = re.compile(r"(?:utm_\w+|si|ref|t|s|feature)=")

@@ -6,8 +6,10 @@ from dataclasses import dataclass
 
 import yaml
 
-_KEY = re.compile(r"""(?m)^["']?(\w[\w -]*?)["']?[ \t]*:""")
-_ITEM = re.compile(r""""([^"]*)"|'([^']*)'|(\[\[[^\[\]]*\]\]|\[[^\[\]]*\]\([^()]*\)|[^\s,\[\]"][^,\[\]]*)""")
+from kbc.markdown.front_matter import find_front_matter, split_entries
+from kbc.markdown.wikilinks import WIKILINK
+
+_ITEM = re.compile(rf""""([^"]*)"|'([^']*)'|({WIKILINK.pattern}|\[[^\[\]]*\]\([^()]*\)|[^\s,\[\]"][^,\[\]]*)""")
 _ADDRESS_KEYS = ("resource", "path", "file", "raw", "source", "url", "link", "title", "name")
 _MOST_BRACKETS = 400
 
@@ -18,18 +20,17 @@ class Value:
     line: int
 
 
-def read_keys(front: str) -> dict[str, list[Value]]:
-    """The texts under each key, which is in lower case with underscores. `front` starts at the file's first line."""
-    keys = list(_KEY.finditer(front))
-    ends = [key.start() for key in keys[1:]] + [len(front)]
+def read_keys(text: str) -> dict[str, list[Value]]:
+    """The texts under each key of a page's front matter. Keys are in lower case with underscores."""
+    front = find_front_matter(text)
     found = {}
-    for key, end in zip(keys, ends, strict=False):
-        chunk = re.sub(r"\n(?:---|\.\.\.)\s*\Z", "", front[key.end() : end])
-        name = re.sub("[ -]", "_", key[1].strip().lower())
+    for entry in split_entries(front.text)[1]:
+        chunk, start = entry.text[entry.value_start :], front.start + entry.start + entry.value_start
+        name = re.sub("[ -]", "_", entry.key.lower())
         values, at = [], 0
-        for text in filter(None, map(str.strip, _texts(chunk, whole=name == "title"))):
-            at = max(chunk.find(text, at), at)
-            values.append(Value(text, front.count("\n", 0, key.end() + at) + 1))
+        for value in filter(None, map(str.strip, _texts(chunk, whole=name == "title"))):
+            at = max(chunk.find(value, at), at)
+            values.append(Value(value, text.count("\n", 0, start + at) + 1))
         found[name] = values
     return found
 

@@ -6,10 +6,12 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from kbc.audit.front_matter import read_keys
+from kbc.markdown.fences import fence_end
+from kbc.markdown.inline import CODE_SPAN, LINK
+from kbc.markdown.wikilinks import WIKILINK
 from kbc.readers import is_readable, read_document
 from kbc.text.terms import terms
-from kbc.wiki.markup import CODE_SPAN, LINK
-from kbc.wiki.page import body_start, decode_page, fence_end
+from kbc.wiki.page import body_start, decode_page
 
 _SOURCE_KEY = re.compile(
     r"(?:sources?|raw)(?:_(?:file|path|url|source|page|link|ref|doc)s?)?|url|resource|references|citations|origin(?:al)?"
@@ -43,7 +45,7 @@ _HOUSEKEEPING = re.compile(
 )
 _HEADING = re.compile(r" {0,3}(#{1,6})[ \t]+(.*)")
 _COMMENT = re.compile(r"<!--(?:(?!<!--).)*?-->|%%.*?%%", re.DOTALL)
-_WIKILINK = re.compile(r"!?\[\[(?![\d\s,.]*,[\d\s,.]*\])([^\[\]\n|]*?)(?:\\?\|([^\[\]\n]*))?\]\](?!\()")
+
 _DEFINITION = re.compile(r" {0,3}\[[^\]^]+\]:\s*(\S+)")
 _URL = re.compile(r"https?://(?:[^\s<>()\[\]\"`]|\([^\s()]*\))*[^\s<>(\[\]\"`.,;:]")
 _FILE = re.compile(r"(?<![\w./%-])[\w./%-]{1,300}\.[A-Za-z]\w{1,7}\b")
@@ -171,20 +173,20 @@ def _prose_lines(lines: list[str], page: WikiPage) -> Iterator[str]:
 
 def _is_only_links(line: str) -> bool:
     """A row of a table is kept even so, or the table would end there."""
-    rest = LINK.sub("", _WIKILINK.sub("", line))
+    rest = LINK.sub("", WIKILINK.sub("", line))
     return rest != line and re.fullmatch(r"\s*(?:\d+[.)])?[^\w|]*", rest) is not None
 
 
 def _linked(line: str, number: int, cites: bool) -> list[Reference]:
-    found = [Reference(link[1], number, "wikilink", cites) for link in _WIKILINK.finditer(line)]
-    return found + [Reference(link[2], number, "link", cites) for link in LINK.finditer(_WIKILINK.sub("", line))]
+    found = [Reference(link["target"], number, "wikilink", cites) for link in WIKILINK.finditer(line)]
+    return found + [Reference(link[2], number, "link", cites) for link in LINK.finditer(WIKILINK.sub("", line))]
 
 
 def _references(line: str, number: int, cites: bool) -> list[Reference]:
     if definition := _DEFINITION.match(line):
         return [Reference(definition[1], number, "link", cites)]
     found = _linked(CODE_SPAN.sub("", line), number, cites)
-    rest = LINK.sub("", _WIKILINK.sub("", line))
+    rest = LINK.sub("", WIKILINK.sub("", line))
     names = [(url, cites) for url in _URL.findall(rest)]
     rest = _URL.sub("", rest)
     spans = [span[2] for span in CODE_SPAN.finditer(rest)]
@@ -200,7 +202,7 @@ def _references(line: str, number: int, cites: bool) -> list[Reference]:
 
 
 def _without_citations(line: str) -> str:
-    bare = _WIKILINK.sub(_kept_wikilink, _OWN_SENTENCE.sub("", line))
+    bare = WIKILINK.sub(_kept_wikilink, _OWN_SENTENCE.sub("", line))
     bare = LINK.sub(_kept_link, bare)
     bare = _URL.sub(lambda url: url[0] if url.string[: url.start()].endswith(("](", "]: ")) else "", bare)
     bare = _FILE.sub(lambda name: "" if _IN_RAW.search(name[0]) else name[0], _ASIDE.sub("", bare))
@@ -213,8 +215,8 @@ def _without_citations(line: str) -> str:
 
 def _kept_wikilink(link: re.Match[str]) -> str:
     """A slug such as 2024-05-talk is an address, and states no number."""
-    is_address = link[0].startswith("!") or (not link[2] and re.search(r"[/#]|\d[-_]|[-_]\d|\.\w+$", link[1]))
-    return "" if is_address or (link[2] and _stands_apart(link)) else link[0]
+    is_address = link["embed"] or (not link["alias"] and re.search(r"[/#]|\d[-_]|[-_]\d|\.\w+$", link["target"]))
+    return "" if is_address or (link["alias"] and _stands_apart(link)) else link[0]
 
 
 def _kept_link(link: re.Match[str]) -> str:

@@ -11,12 +11,13 @@ import yaml
 from kbc.browse.catalogue import NOTE, Catalogue, Listed
 from kbc.browse.destination import Files
 from kbc.browse.fact_files import with_front_matter
-from kbc.browse.page_links import rewrite_prose
 from kbc.browse.pages import OpenPage, open_page
 from kbc.browse.sources import open_source
+from kbc.markdown.addresses import relative_address, resolve_address
+from kbc.markdown.fences import fenced, rewrite_prose
+from kbc.markdown.inline import escape, link, links_in
 from kbc.store.index import SourceInfo
 from kbc.wiki.lines import FACT_ID
-from kbc.wiki.markup import escape, fenced, link, links_in, relative_address, resolve_address
 from kbc.wiki.naming import assign_paths, source_stem
 from kbc.wiki.page import NOTES_HEADING
 from kbc.workspace import Workspace

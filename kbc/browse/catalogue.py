@@ -13,9 +13,10 @@ from typing import NamedTuple
 
 from kbc.browse.page_links import linked_from, without_wikilinks
 from kbc.errors import UsageError
+from kbc.markdown.addresses import relative_address
+from kbc.markdown.inline import visible
 from kbc.store.layout import MANIFEST
 from kbc.store.manifest import Manifest, PageRecord
-from kbc.wiki.markup import relative_address, visible
 from kbc.wiki.page import read_page
 from kbc.workspace import Workspace
 

@@ -139,7 +139,7 @@ def _show_rebuild(result: RebuildResult) -> None:
         say(("The guard tripped: ", "yellow"), "; ".join(result.reasons) + ".")
     notable = [check for check in worst_first(result.checks) if check.verdict != "same"]
     for check in notable[:_CHECKS_SHOWN]:
-        origin = f" ({check.page if check.origin == 'with_rounds page' else check.origin})"
+        origin = f" ({check.page if check.origin == 'edited page' else check.origin})"
         say((check.verdict, _VERDICT_STYLES[check.verdict]), " ", shorten(check.question, 100), (origin, "dim"))
         if check.verdict != "uncovered" or check.old or check.new:
             say(("old: ", "dim"), shorten(check.old, 300) or "(nothing)", indent=2)

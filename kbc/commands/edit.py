@@ -11,6 +11,8 @@ from kbc.errors import GuardError, UsageError
 from kbc.facts import Claim
 from kbc.guard.layout import is_harmless_label, is_relaid, is_row, table_headers, untabled
 from kbc.guard.writer import Writer
+from kbc.markdown.addresses import resolve_address
+from kbc.markdown.inline import CODE_SPAN, links_in
 from kbc.query.evidence import gather
 from kbc.query.grounding import ground
 from kbc.results.changes import EditResult
@@ -18,7 +20,6 @@ from kbc.store.spans import span_of
 from kbc.text.size import shorten
 from kbc.wiki.finding import find_page, page_hash
 from kbc.wiki.lines import SYNTHESIS_LABEL, Line, facts_of_key, link_marks, page_lines
-from kbc.wiki.markup import CODE_SPAN, links_in, resolve_address
 from kbc.wiki.page import body_start, decode_page, encode_like, read_page
 from kbc.wiki.publish import plan_digest
 from kbc.wiki.render import citation

@@ -8,6 +8,10 @@ from dataclasses import dataclass
 from kbc.commands.status import source_changes, steady_inspection
 from kbc.errors import UsageError
 from kbc.guard.limits import Inspection
+from kbc.markdown.addresses import resolve_address
+from kbc.markdown.front_matter import find_front_matter
+from kbc.markdown.inline import links_in
+from kbc.markdown.wikilinks import wikilinks_in
 from kbc.query.disputes import disputes
 from kbc.query.evidence import gather
 from kbc.query.filing.records import recorded_claims
@@ -20,8 +24,7 @@ from kbc.store.stamps import Stamps
 from kbc.text.size import PAGE_TOKENS, estimate_tokens, shorten
 from kbc.text.terms import terms
 from kbc.wiki.lines import FACT_ID, Line, facts_of_key, parse_lines
-from kbc.wiki.markup import links_in, resolve_address
-from kbc.wiki.page import PageFile, body_start, decode_page, read_page
+from kbc.wiki.page import PageFile, decode_page, read_page
 from kbc.wiki.render import DISAGREEMENT
 from kbc.workspace import Workspace
 
@@ -145,7 +148,8 @@ def _stray_pages(files: list[_File]) -> Iterator[Finding]:
 def _front_matter_fault(text: str, record: PageRecord) -> tuple[int, str] | None:
     import yaml
 
-    front = text[: body_start(text)].rstrip().removesuffix("---")
+    found = find_front_matter(text)
+    front = "\n" * text.count("\n", 0, found.start) + found.text
     try:
         keys = yaml.load(front, getattr(yaml, "CBaseLoader", yaml.BaseLoader))
     except yaml.YAMLError as error:
@@ -182,9 +186,7 @@ def _links(ws: Workspace, files: list[_File]) -> Iterator[Finding]:
     names |= {name.rpartition("/")[2]: path for name, path in names.items()}
     for file in files:
         for line in (line for line in (*file.lines, *file.notes) if not line.is_code):
-            linked.update(
-                names.get(name.strip().casefold(), "") for name in re.findall(r"\[\[([^\]|#]+)", line.markdown)
-            )
+            linked.update(names.get(link["name"].strip().casefold(), "") for link in wikilinks_in(line.markdown))
             for match in links_in(line.markdown):
                 target = resolve_address(file.path, match[2])
                 if target is None or target == file.path or match[3] in line.facts:

@@ -7,6 +7,8 @@ from kbc.commands.edit import edit
 from kbc.commands.file_back import file_back
 from kbc.errors import GuardError, UsageError
 from kbc.guard.writer import Writer
+from kbc.markdown.fences import fenced
+from kbc.markdown.inline import escape
 from kbc.query.grounding import ground
 from kbc.query.presenting import citations_of
 from kbc.raw.add import Adder
@@ -15,7 +17,6 @@ from kbc.results.changes import Review, ReviewItem
 from kbc.store.spans import resolve_spans, span_of
 from kbc.store.state import Event
 from kbc.wiki.lines import Line, parse_lines
-from kbc.wiki.markup import escape, fenced
 from kbc.wiki.naming import slug
 from kbc.wiki.page import compose_page, quoted, read_page
 from kbc.wiki.publish import stub_page

@@ -6,13 +6,14 @@ from dataclasses import replace
 from kbc.compiler.plan import Plan
 from kbc.guard.snapshot import snapshot_files, take_snapshot
 from kbc.guard.writer import Writer
+from kbc.markdown.addresses import resolve_address
+from kbc.markdown.inline import links_in
 from kbc.results.changes import RollbackResult
 from kbc.store.facts_file import decode_source
 from kbc.store.layout import facts_path
 from kbc.store.manifest import STUB, PageRecord
 from kbc.store.snapshots import Snapshot, Snapshots, open_snapshots
 from kbc.wiki.lines import facts_of_key
-from kbc.wiki.markup import links_in, resolve_address
 from kbc.wiki.page import PageFile, read_page
 from kbc.wiki.publish import plan_digest
 from kbc.workspace import Workspace

@@ -5,6 +5,8 @@ from pathlib import Path
 
 from kbc.compiler.choice import EngineRun, asked_model
 from kbc.facts import Claim, Fact
+from kbc.markdown.fences import fenced
+from kbc.markdown.inline import escape
 from kbc.query.answering import answer_from
 from kbc.query.disputes import disputed_facts
 from kbc.query.evidence import as_evidence, gather
@@ -14,7 +16,6 @@ from kbc.store.files import write_atomically
 from kbc.store.outputs import check_output_file
 from kbc.text.size import shorten
 from kbc.wiki.lines import facts_of_key
-from kbc.wiki.markup import escape, fenced
 from kbc.wiki.render import DISAGREEMENT
 from kbc.workspace import Workspace
 

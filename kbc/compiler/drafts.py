@@ -9,6 +9,7 @@ from kbc.compiler.intent import section_headings
 from kbc.compiler.topics.phrases import Match
 from kbc.compiler.topics.table import DEFINES, Mention, TopicTable
 from kbc.facts import Fact, topic_id
+from kbc.markdown.inline import Link
 from kbc.query.disputes import disputed_facts
 from kbc.query.filing.records import recorded_claims
 from kbc.store.index import SourceInfo
@@ -16,7 +17,6 @@ from kbc.store.spans import Suppressed
 from kbc.store.state import FiledQuestion
 from kbc.text.size import PAGE_TOKENS, counted, shorten, statement_tokens
 from kbc.wiki.lines import SYNTHESIS_LABEL
-from kbc.wiki.markup import Link
 from kbc.wiki.render import DISAGREEMENT, Draft, Entry, Label
 from kbc.workspace import Workspace
 

@@ -7,9 +7,9 @@ from itertools import pairwise
 
 from kbc.compiler.model.labels import is_fair_heading
 from kbc.compiler.model.prompts import NEUTRAL_HEADINGS
+from kbc.markdown.inline import links_in
 from kbc.verifier import Verifier
 from kbc.wiki.lines import Line, parse_lines
-from kbc.wiki.markup import links_in
 
 _CELL_BORDER = re.compile(r"(?<!\\)\|")
 _TABLE_RULE = re.compile(r"(?=.*\|)(?=.*-)[\s|:-]+")

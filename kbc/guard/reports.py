@@ -7,13 +7,13 @@ from pathlib import Path
 
 import orjson
 
+from kbc.markdown.inline import escape
 from kbc.results import FactChange, ModelUse, Problem, RejectedClaim, as_json
 from kbc.results.guard import Check, RebuildResult
 from kbc.store.files import write_atomically
 from kbc.store.layout import LOCAL
 from kbc.store.outputs import write_report_file
 from kbc.text.size import counted, shorten
-from kbc.wiki.markup import escape
 
 _FOLDER = f"{LOCAL}/rebuilds"
 _KEPT = 100

@@ -5,6 +5,9 @@ import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
+from kbc.markdown.front_matter import find_front_matter
+from kbc.markdown.wikilinks import WIKILINK, shown_text
+
 _KEYS = {
     "title": ("title", "subject", "headline"),
     "author": ("author", "authors", "creator", "by", "from"),
@@ -14,7 +17,7 @@ _KEYS = {
 _NUMBERING = re.compile(r"[A-Z]{2,5}")
 _HOUSEKEEPING = re.compile(r"content-.*|mime-.*|x-.*|message-id|received|post-history|discussions-to|last-modified")
 _FIELD = re.compile(r":?([A-Za-z][\w-]{0,30}):(?:[ \t]+|(?=\n))(.*(?:\n[ \t]+\S.*)*)(?:\n|\Z)")
-_FRONT_MATTER = re.compile(r"\s*(---|\+\+\+)[ \t]*\n((?:.*\n)*?)(?:\1|\.\.\.)[ \t]*(?:\n|\Z)")
+
 _FRONT_MATTER_LINE = re.compile(r"[\"']?\w[\w .\"'/-]{0,40}(?::(?:\s|$)|\s*=)|[\s#\[\]}-]|$")
 _MONTHS = "january february march april may june july august september october november december"
 _DATE_FORMS = (
@@ -61,15 +64,15 @@ def iso_date(written: str) -> str:
 
 def read_front_matter(text: str, metadata: Metadata) -> int:
     """Returns where the body starts. Prose between two rules is not front matter."""
-    found = _FRONT_MATTER.match(text[:100_000])
-    if not found or not all(_FRONT_MATTER_LINE.match(line) for line in found[2].split("\n")):
+    found = find_front_matter(text[:100_000])
+    if not found.end or not all(_FRONT_MATTER_LINE.match(line) for line in found.text.split("\n")):
         return 0
-    simple = re.findall(r"(?m)^[\"']?(\w[\w .-]*)[\"']?[ \t]*[:=][ \t]*(.*)", found[2])
-    if found[2].strip() and not simple:
+    simple = re.findall(r"(?m)^[\"']?(\w[\w .-]*)[\"']?[ \t]*[:=][ \t]*(.*)", found.text)
+    if found.text.strip() and not simple:
         return 0
-    fields = _yaml_mapping(found[2]) or {key: value.strip().strip("\"'") for key, value in simple}
+    fields = _yaml_mapping(found.text) or {key: value.strip().strip("\"'") for key, value in simple}
     metadata.fill({str(key).strip().lower(): flat_value(value) for key, value in fields.items()})
-    return found.end()
+    return found.end
 
 
 def read_header(text: str, metadata: Metadata, clean: Callable[[str], str]) -> tuple[int, str]:
@@ -116,7 +119,7 @@ def flat_value(value: object, depth: int = 0) -> str:
         return ", ".join(filter(None, (flat_value(item, depth + 1) for item in value[:30])))
     if not isinstance(value, str) or value in ("null", "~"):
         return ""
-    return re.sub(r"\[\[(?:[^\[\]|]*\|)?([^\[\]]*)\]\]", r"\1", value[:2000])
+    return WIKILINK.sub(shown_text, value[:2000])
 
 
 def _without_addresses(people: str) -> str:

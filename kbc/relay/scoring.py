@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from kbc.guard.layout import labels_of, table_headers, untabled
+from kbc.markdown.inline import links_in, visible
 from kbc.text.sentences import split_sentences
 from kbc.text.terms import content_terms, terms
 from kbc.verifier import Verifier
 from kbc.wiki.lines import Line, parse_lines
-from kbc.wiki.markup import links_in, visible
 
 _ALIKE = 0.5
 _LEAST_TERMS = 3

@@ -13,9 +13,9 @@ from markupsafe import Markup
 
 from kbc.browse.catalogue import Wiki
 from kbc.browse.pages import OpenPage, OutsideEdit
+from kbc.markdown.addresses import resolve_address
 from kbc.web.addresses import Links
 from kbc.wiki.lines import FACT_ID
-from kbc.wiki.markup import resolve_address
 from kbc.wiki.naming import slug
 
 _FOLLOWED = re.compile(r"(?i)https?://|mailto:")

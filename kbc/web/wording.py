@@ -8,9 +8,9 @@ from itertools import accumulate
 
 from markupsafe import Markup, escape
 
+from kbc.markdown.inline import CODE_SPAN
 from kbc.text.size import UNSPACED, shorten
 from kbc.text.terms import content_terms, terms
-from kbc.wiki.markup import CODE_SPAN
 
 _WORD = re.compile(rf"([{UNSPACED}]|[^\W{UNSPACED}]+)")
 

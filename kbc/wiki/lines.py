@@ -6,8 +6,10 @@ from dataclasses import dataclass, replace
 from zlib import crc32
 
 from kbc.facts import short_id
-from kbc.wiki.markup import WIKILINK, links_in, visible
-from kbc.wiki.page import FENCE, PageFile, fence_end
+from kbc.markdown.fences import FENCE, fence_end
+from kbc.markdown.inline import links_in, visible
+from kbc.markdown.wikilinks import shown_text, wikilinks_in
+from kbc.wiki.page import PageFile
 
 FACT_ID = re.compile(r"[0-9a-f]{12}")
 SYNTHESIS_LABEL = "synthesis, not evidence"
@@ -110,7 +112,7 @@ def _parse_line(markdown: str, number: int) -> Line:
     content = content.replace("\n", " ")
     found = links_in(content)
     links = (*(match[1] for match in found), *(match[2] for match in found if ":" in match[2].partition("#")[0]))
-    links += tuple(WIKILINK.findall(content)) if "[[" in content else ()
+    links += tuple(map(shown_text, wikilinks_in(content)))
     citations = [match for match in found if match[3] and FACT_ID.fullmatch(match[3])]
     if not citations:
         return Line(markdown, number, visible(content), links=links)

@@ -5,10 +5,11 @@ from collections.abc import Iterable
 from itertools import groupby
 
 from kbc.facts import short_id
+from kbc.markdown.addresses import relative_address
+from kbc.markdown.inline import escape, link
 from kbc.store.manifest import PageRecord
 from kbc.store.state import Event
 from kbc.text.size import counted, shorten
-from kbc.wiki.markup import escape, link, relative_address
 from kbc.wiki.page import Page
 
 _LOGGED_EVENTS = 1000

@@ -6,16 +6,16 @@ import re
 from dataclasses import dataclass, field
 from typing import Any
 
-from kbc.wiki.markup import relative_address
+from kbc.markdown.addresses import relative_address
+from kbc.markdown.fences import fence_end
+from kbc.markdown.front_matter import find_front_matter, split_entries
 
 NOTES_HEADING = "## Notes"
 OWN_KEYS = ("type", "id", "title", "description", "aliases", "sources", "rounds", "okf_version")
 
-_FRONT_MATTER = re.compile(r"\A\s*---[ \t]*\n((?:.*\n)*?)(?:---|\.\.\.)[ \t]*(?:\n|\Z)")
-_KEY = re.compile(r"""(?m)^(?=[^\s#-])["']?([^:\n"']*)""")
+
 _INLINE_LIST = re.compile(r"([^:\n]+: *)\[([^\[\]\"'\n]*)\]\s*")
 _NOTES = re.compile(r"##[ \t]+Notes[ \t]*(?:#+[ \t]*)?$")
-FENCE = re.compile(r"( {0,3})(`{3,}(?=[^`]*$)|~{3,})")
 _CONFLICT = re.compile(
     r"(?m)^<{7}(?: .*)?\n((?:.*\n)*?)(?:\|{7}(?: .*)?\n(?:.*\n)*?)?={7}\n((?:.*\n)*?)>{7}(?: .*)?(?:\n|\Z)"
 )
@@ -72,8 +72,8 @@ class ReaderParts:
     def add_keys(self, theirs: str) -> None:
         """Lists are joined. Of any other two values for one key the second becomes a note, to keep the YAML valid."""
         chunks: dict[str, str] = {}
-        before, found = _chunks(union_of_lines(self.keys, theirs))
-        for key, chunk in found:
+        before, found = split_entries(union_of_lines(self.keys, theirs))
+        for key, chunk, _, _ in found:
             lists = [_INLINE_LIST.fullmatch(text) for text in (chunks.get(key, ""), chunk)]
             if lists[0] and lists[1]:
                 items = dict.fromkeys(item.strip() for match in lists if match for item in match[2].split(","))
@@ -180,25 +180,15 @@ def with_rounds(data: bytes, rounds: int) -> bytes:
 
 def body_start(text: str) -> int:
     """Where the front matter ends in a page with any line ends."""
-    front = _FRONT_MATTER.match(text.replace("\r", " "))
-    return front.end() if front else 0
-
-
-def fence_end(lines: list[str], start: int) -> int | None:
-    """The line that closes a code fence opened at `start`. A fence that never closes is no fence."""
-    if opening := FENCE.match(lines[start]):
-        for number in range(start + 1, len(lines)):
-            closing = lines[number].strip()
-            if closing.startswith(opening[2]) and not closing.strip(opening[2][0]):
-                return number
-    return None
+    front = find_front_matter(text)
+    return 0 if front.is_toml else front.end
 
 
 def _split(text: str) -> PageFile:
-    front = _FRONT_MATTER.match(text)
-    own, keys = _sort_keys(front[1] if front else "")
-    first_line = text.count("\n", 0, front.end()) + 1 if front else 1
-    lines = text[front.end() if front else 0 :].split("\n")
+    start = body_start(text)
+    own, keys = _sort_keys(find_front_matter(text).text if start else "")
+    first_line = text.count("\n", 0, start) + 1
+    lines = text[start:].split("\n")
     number = 0
     while number < len(lines) and not _NOTES.match(lines[number]):
         number = (fence_end(lines, number) or number) + 1
@@ -208,23 +198,14 @@ def _split(text: str) -> PageFile:
 
 def _sort_keys(front: str) -> tuple[dict[str, str], str]:
     """Splits by lines and not by parsing, so that the reader's keys stay as typed even when they are not valid."""
-    own, (keys, found) = {}, _chunks(front)
-    for key, chunk in found:
+    own, (keys, found) = {}, split_entries(front)
+    for key, chunk, _, _ in found:
         if key in OWN_KEYS:
             own[key] = chunk
             keys += "".join(re.findall(r"(?m)^#.*\n", chunk))
         else:
             keys += chunk
     return own, keys
-
-
-def _chunks(front: str) -> tuple[str, list[tuple[str, str]]]:
-    """Whatever comes before the first key, and each key with its lines."""
-    starts = list(_KEY.finditer(front))
-    edges = [*(match.start() for match in starts), len(front)]
-    return front[: edges[0]], [
-        (match[1].strip(), front[match.start() : end]) for match, end in zip(starts, edges[1:], strict=True)
-    ]
 
 
 def _one_side(text: str, side: int) -> str:

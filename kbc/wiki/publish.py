@@ -6,6 +6,7 @@ from dataclasses import replace
 from functools import partial
 
 from kbc.facts import short_id
+from kbc.markdown.inline import escape
 from kbc.store import journal
 from kbc.store.files import read_if_present, sha256
 from kbc.store.layout import MANIFEST
@@ -13,7 +14,6 @@ from kbc.store.ledger import Ledger
 from kbc.store.manifest import STUB, PageRecord
 from kbc.store.state import part_id
 from kbc.wiki.lines import BLOCK_ID, Line, keys_of, link_marks, page_lines
-from kbc.wiki.markup import escape
 from kbc.wiki.page import (
     OWN_KEYS,
     Page,

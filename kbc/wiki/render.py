@@ -5,9 +5,11 @@ from dataclasses import dataclass, field
 from itertools import groupby
 
 from kbc.facts import Fact
+from kbc.markdown.addresses import relative_address
+from kbc.markdown.fences import fenced
+from kbc.markdown.inline import Link, escape, link
 from kbc.text.size import PAGE_TOKENS, estimate_tokens, shorten, statement_tokens
 from kbc.wiki.lines import line_key
-from kbc.wiki.markup import Link, escape, fenced, link, relative_address
 from kbc.wiki.page import Page
 
 FINDINGS = "Filed findings"

@@ -21,8 +21,8 @@ from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
 from kbc import UsageError
+from kbc.markdown.inline import escape, visible
 from kbc.text.size import estimate_tokens
-from kbc.wiki.markup import escape, visible
 
 
 def front_matter(text):

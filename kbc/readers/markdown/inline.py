@@ -6,6 +6,7 @@ import unicodedata
 from collections.abc import Container
 from dataclasses import dataclass
 
+from kbc.markdown.wikilinks import WIKILINK
 from kbc.readers import is_attachment
 from kbc.readers.reading import STRUCK_CLOSE, STRUCK_OPEN, Edit, Reading, Span, raised
 
@@ -24,12 +25,12 @@ _TOKEN = re.compile(
     r"(?P<code>(?<!`)(?P<ticks>`++)(?s:.{1,2000}?)(?<!`)(?P=ticks)(?!`))"
     r"|(?P<escape>\\[!-/:-@\[-`{-~\n])"
     r"|(?P<math>\$(?=[^$\n]{0,300}[\\_^])[^\s$\d][^$\n]{0,300}(?<!\s)\$(?!\d))"
-    r"|(?P<wikilink>!?\[\[(?![\d\s,.]*,[\d\s,.]*\])[^\[\]\n]{1,300}\]\](?!\())"
+    rf"|(?P<wikilink>{WIKILINK.pattern})"
     r"|(?P<footnote>\[\^[^\]\s]{1,50}\]:?)"
     r"|(?P<open>!?\[)|(?P<close>\])"
     r"|(?P<comment><!--(?s:(?!<!--).)*?-->)"
     r"|(?P<autolink><(?:[a-zA-Z][\w+.-]{1,31}:(?!:)[^\s<>]*|[\w.+-]+@[\w.-]+)>)"
-    r"|(?P<tag></?(?P<name>[a-zA-Z][a-zA-Z0-9]*+)(?:\s[^<>]*)?/?>)"
+    r"|(?P<tag></?(?P<tag_name>[a-zA-Z][a-zA-Z0-9]*+)(?:\s[^<>]*)?/?>)"
     r"|(?P<entity>&#?\w{1,30};)"
     r"|(?P<run>\*+|_+|~~+|==+)"
     r"|(?P<block_id>(?<=\s)\^[a-zA-Z0-9-]{4,}\s*\Z))"
@@ -149,7 +150,7 @@ class _Scanner:
         return end
 
     def _tag(self, token: re.Match[str]) -> int:
-        name, written = token["name"].lower(), token[0]
+        name, written = token["tag_name"].lower(), token[0]
         start, end = token.span()
         if self.closed_tags is None:
             self.closed_tags = set(re.findall(r"</(\w+)", self.source.lower()))

@@ -1,11 +1,10 @@
 """Text into Markdown that shows exactly that text, and Markdown back into what a reader sees."""
 
 import html
-import posixpath
 import re
 from collections.abc import Iterable
-from functools import lru_cache
-from urllib.parse import quote, unquote
+
+from kbc.markdown.wikilinks import WIKILINK, shown_text
 
 # A span that opens with = or $= would run as a query in Obsidian's Dataview, so it is escaped instead.
 CODE_SPAN = re.compile(r"(?<![`\\])(`+)(?![`=]|\$=| +\$?=)(.+?)(?<!`)\1(?!`)")
@@ -17,9 +16,9 @@ _ENTITIES = {"<": "&lt;", "&": "&amp;"}
 _OPENS_BLOCK = re.compile(r"^(?:\d{1,9}(?=[.)](?:\s|$))|(?=[-+=>#|~]))")
 _TARGET = r"(?:<[^<>\n]*>|(?:[^\s()]++|\([^\s()]*\))*)"
 LINK = re.compile(rf'\[((?:[^\[\]\\`]++|\\.|`[^`]*`|`)*+)\]\(\s*({_TARGET})(?:\s+["\']([^"\']*)["\'])?\s*\)')
-WIKILINK = re.compile(r"\[\[(?:[^\[\]|]*\|)?(?P<wikilink>[^\[\]]*)\]\]")
+
 _INLINE = re.compile(
-    r"(?=[\\`&\[])(?:"  # most characters fail here, before five alternatives are tried
+    r"(?=[\\`&\[!])(?:"  # most characters fail here, before five alternatives are tried
     rf"\\(?P<escaped>[!-/:-@\[-`{{-~])|(?P<code>(?P<ticks>`+)(?!`).+?(?<!`)(?P=ticks)(?!`))|(?P<entity>&#?\w+;)"
     rf"|{WIKILINK.pattern}|(?P<link>{LINK.pattern}))"
 )
@@ -47,13 +46,6 @@ def link(label: str, address: str, title: str = "") -> str:
     return f'[{escaped}]({address} "{title}")' if title else f"[{escaped}]({address})"
 
 
-def fenced(code: str) -> str:
-    fence = "`" * max(3, max(map(len, re.findall("`+", code)), default=0) + 1)
-    # Indented, such a line can be taken neither for the reader's notes nor for git's conflict markers.
-    indent = " " if re.search(r"(?m)^(?:## Notes|<{7}|={7}|>{7}|\|{7})", code) else ""
-    return "\n".join(indent + line for line in (fence, *code.split("\n"), fence))
-
-
 def visible(markdown: str) -> str:
     """A line without its links and escapes."""
     if _HAS_MARKUP.search(markdown):
@@ -67,29 +59,6 @@ def links_in(markdown: str) -> list[re.Match[str]]:
         return []
     found = (LINK.match(markdown, match.start()) for match in _INLINE.finditer(markdown) if match["link"])
     return [match for match in found if match]
-
-
-def relative_address(page: str, target: str) -> str:
-    """How the page at one path in the base links to another path in it."""
-    return _relative_address(page.rpartition("/")[0], target)
-
-
-def resolve_address(page: str, address: str) -> str | None:
-    """The path in the base that a page's link leads to, or None if it is a URL."""
-    address = address.strip("<>")
-    if re.match(r"[A-Za-z][\w+.-]*:|//", address):
-        return None
-    path = unquote(address.partition("#")[0])
-    return posixpath.normpath(posixpath.join(posixpath.dirname(page), path)) if path else page
-
-
-@lru_cache(maxsize=1 << 16)
-def _relative_address(folder: str, target: str) -> str:
-    here, there = folder.split("/"), target.split("/")
-    shared = 0
-    while shared < min(len(here), len(there) - 1) and here[shared] == there[shared]:
-        shared += 1
-    return quote("/".join([".."] * (len(here) - shared) + there[shared:]))
 
 
 def _escape_around_code(text: str) -> str:
@@ -114,4 +83,4 @@ def _visible_part(match: re.Match[str]) -> str:
         return _INLINE.sub(_visible_part, label[1]) if label else match[0]
     if match["entity"]:
         return html.unescape(match[0])
-    return match["escaped"] or match["wikilink"] or match[0]
+    return match["embed"] + shown_text(match) if match["target"] else match["escaped"] or match[0]
