@@ -29,6 +29,10 @@ class Sentence:
     """The characters between the previous quote of the same block and this one."""
     marked: tuple[str, ...] = ()
     """Phrases of `text` that the author singled out: link texts, wikilinks, bold and defined terms."""
+    speaker: str = ""
+    """Who said it, as a transcript or a conversation names them."""
+    is_content: bool = True
+    """False for what no page should state: reference entries, affiliations, figure labels, greetings and filler."""
 
 
 @dataclass(slots=True)

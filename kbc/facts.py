@@ -48,6 +48,8 @@ class Fact:
     """A model's checked heading for it; pages fall back on the source's own."""
     summary: bool = False
     """Whether it opens the source's page."""
+    speaker: str = ""
+    """Who said all of its evidence, if the source tells."""
 
     @property
     def quote(self) -> str:
@@ -80,9 +82,12 @@ def make_fact(source: str, sentences: Sequence[Sentence], numbers: Sequence[int]
     kind = first.kind if text == evidence else "prose"
     # White space is left out of the id, so that rewrapping a source does not rename its facts.
     fact_id = short_id(source, " ".join(OMISSION.join(quotes).split()), text)
-    return Fact(
+    fact = Fact(
         fact_id, source, text, tuple(cited), tuple(quotes), evidence, first.place, first.anchor, first.section, kind
     )
+    if first.speaker and all(sentences[number].speaker == first.speaker for number in cited):
+        fact.speaker = first.speaker
+    return fact
 
 
 @dataclass(slots=True)

@@ -32,7 +32,8 @@ _SENTENCE_ENDS = tuple('.!。！"”)」')
 def select_key_facts(path: str, document: Document, passages: list[Fact], share: float) -> list[Fact]:
     """All of a source that fits on one page; otherwise each section's best passage, then the best of the rest."""
     title = source_title(path, document.title)
-    candidates = list({fact.id: fact for fact in reversed(passages)}.values())[::-1]
+    content = [fact for fact in passages if document.sentences[fact.sentences[0]].is_content]
+    candidates = list({fact.id: fact for fact in reversed(content)}.values())[::-1]
     sizes = [statement_tokens(fact.text) for fact in candidates]
     if sum(sizes) <= PAGE_TOKENS:
         return candidates

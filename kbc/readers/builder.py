@@ -39,6 +39,10 @@ class Builder:
         self.source = source
         self.metadata = Metadata()
         self.warnings = list(warnings)
+        self.speaker = ""
+        """Set it before adding what somebody said or wrote. It holds until it is set again."""
+        self.is_content = True
+        """Likewise: while it is false, what is added can be searched and is kept off the pages."""
         self.line_starts = [] if source is None else [0, *accumulate(len(line) + 1 for line in source.split("\n"))]
         self._entries: list[_Heading | list[Sentence]] = []
         self._sentences = self._characters = 0
@@ -178,6 +182,7 @@ class Builder:
         return line_place(bisect_right(self.line_starts, offset))
 
     def _counted(self, sentence: Sentence) -> Sentence:
+        sentence.speaker, sentence.is_content = self.speaker, self.is_content
         self._sentences += 1
         self._characters += len(sentence.text)
         if self._sentences > MAX_SENTENCES:

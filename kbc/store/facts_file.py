@@ -8,7 +8,7 @@ from kbc.document import Document, Sentence
 from kbc.facts import VERBATIM, CompiledSource, Extraction, Fact, Name, Reading, Subject
 from kbc.store.files import sha256
 
-_FACT_DEFAULTS = {"kind": "prose", "lead": "", "topics": (), "heading": "", "summary": False}
+_FACT_DEFAULTS = {"kind": "prose", "lead": "", "topics": (), "heading": "", "summary": False, "speaker": ""}
 
 
 def encode_source(source: CompiledSource) -> bytes:
@@ -33,13 +33,11 @@ def encode_source(source: CompiledSource) -> bytes:
     if extraction.reading:
         rows.append({"reading": extraction.reading})
     section: tuple[str, ...] = ()
-    for s in document.sentences:
-        if s.section != section:
-            section = s.section
+    for sentence in document.sentences:
+        if sentence.section != section:
+            section = sentence.section
             rows.append({"section": section})
-        rows.append(
-            (s.text, s.quote != s.text and s.quote, s.start, s.place, s.anchor, s.block, s.kind, s.gap, s.marked)
-        )
+        rows.append(_sentence_row(sentence))
     body = b"\n".join(map(orjson.dumps, rows)) + b"\n"
     return body + _seal(body)
 
@@ -56,9 +54,9 @@ def decode_source(data: bytes) -> CompiledSource | None:
     reading = None
     for row in rows:
         if type(row) is list:
-            text, quote, start, place, anchor, block, kind, gap, marked = row
+            text, quote, start, place, anchor, block, kind, gap, marked, *voice = row
             sentences.append(
-                Sentence(text, quote or text, start, place, anchor, block, section, kind, gap, tuple(marked))
+                Sentence(text, quote or text, start, place, anchor, block, section, kind, gap, tuple(marked), *voice)
             )
         elif "id" in row:
             facts.append(fact_from_row(header["path"], row))
@@ -113,7 +111,14 @@ def fact_from_row(path: str, row: dict[str, Any]) -> Fact:
         tuple(row.get("topics", ())),
         row.get("heading", ""),
         row.get("summary", False),
+        row.get("speaker", ""),
     )
+
+
+def _sentence_row(s: Sentence) -> tuple[object, ...]:
+    """The speaker and `is_content` close the row only where one of them is unusual."""
+    row = (s.text, s.quote != s.text and s.quote, s.start, s.place, s.anchor, s.block, s.kind, s.gap, s.marked)
+    return (*row, s.speaker, s.is_content) if s.speaker or not s.is_content else row
 
 
 def _seal(body: bytes) -> bytes:

@@ -33,7 +33,7 @@ def sentence_runs(sentences: Sequence[Sentence]) -> list[range]:
     size = 0
     for number, sentence in enumerate(sentences):
         tokens = estimate_tokens(sentence.text)
-        follows = number > 0 and sentences[number - 1].block == sentence.block
+        follows = number > 0 and _same_voice(sentences[number - 1], sentence)
         if follows and size + tokens <= _LONGEST_RUN_TOKENS and leans_back(sentence.text):
             runs[-1] = range(runs[-1].start, number + 1)
             size += tokens
@@ -57,6 +57,10 @@ def verbatim_fact(source: str, title: str, sentences: Sequence[Sentence], number
 def passages(source: str, title: str, sentences: Sequence[Sentence]) -> list[Fact]:
     """The whole document as verbatim facts, each sentence in exactly one."""
     return [verbatim_fact(source, title, sentences, run) for run in sentence_runs(sentences)]
+
+
+def _same_voice(earlier: Sentence, later: Sentence) -> bool:
+    return earlier.block == later.block and earlier.speaker == later.speaker and earlier.is_content == later.is_content
 
 
 def _list_introduction(sentences: Sequence[Sentence], number: int) -> str:
