@@ -1,19 +1,13 @@
 """A question as it was typed, and its claims as the answer that a person reads."""
 
-from typing import TYPE_CHECKING
-
 from kbc.errors import UsageError
-from kbc.facts import Claim, Fact
+from kbc.facts import VERBATIM, Claim, Fact
 from kbc.query.answering import is_fileable
 from kbc.query.disputes import disputed_facts
 from kbc.query.evidence import words_unmet
 from kbc.query.filing.records import is_verbatim
 from kbc.results.knowledge import Answer, Citation, Statement
 from kbc.workspace import Workspace
-
-if TYPE_CHECKING:
-    pass
-
 
 NO_ANSWER = "The sources do not say."
 
@@ -33,6 +27,14 @@ def citations_of(fact: Fact) -> list[Citation]:
     return [Citation(fact.source, quote, fact.label, fact.id) for quote in fact.quotes]
 
 
+def checked_by(claim: Claim) -> str:
+    if claim.verdict != "supported":
+        return ""
+    if claim.verifier == VERBATIM:
+        return "quote"
+    return "judge" if claim.verifier.startswith("judge") else "rules"
+
+
 def present_answer(ws: Workspace, question: str, claims: list[Claim]) -> Answer:
     cited = {fact.id: fact for claim in filter(is_fileable, claims) for fact in claim.facts}
     disputed = disputed_facts(list(cited.values()), ws.index.title_of)
@@ -41,7 +43,9 @@ def present_answer(ws: Workspace, question: str, claims: list[Claim]) -> Answer:
         citations = [citation for fact in claim.facts for citation in citations_of(fact)]
         contested = claim.verdict == "supported" and any(fact.id in disputed for fact in claim.facts)
         reason = "" if claim.verdict == "supported" else claim.reason
-        answer.statements.append(Statement(claim.text, claim.verdict, citations, reason, claim.synthesis, contested))
+        answer.statements.append(
+            Statement(claim.text, claim.verdict, citations, reason, claim.synthesis, contested, checked_by(claim))
+        )
     told = [f"{claim.text} (synthesis)" if claim.synthesis else claim.text for claim in claims if is_fileable(claim)]
     answer.answer = " ".join(["The sources disagree."] * bool(disputed) + told) or NO_ANSWER
     if cited and all(map(is_verbatim, claims)) and (unmet := words_unmet(ws, question, list(cited.values()))):

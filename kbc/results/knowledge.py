@@ -24,6 +24,8 @@ class Statement:
     synthesis: bool = False
     disputed: bool = False
     """Whether another statement of the answer, from another source, says otherwise."""
+    checked_by: str = ""
+    """What found it supported: "quote", "rules" or "judge". Empty unless it is supported."""
 
 
 @dataclass
@@ -93,6 +95,12 @@ class Brief(Result):
     facts: int = 0
     output: str | None = None
     usage: ModelUse | None = None
+    page: str = ""
+    """The path of the page, if it was kept."""
+    held: list[str] = field(default_factory=list)
+    """Ids of what waits in review."""
+    jobs: int = 0
+    """How many prompts wait for an agent."""
 
     def _exit_codes(self) -> tuple[int, ...]:
         return (int(not self.facts),)

@@ -181,7 +181,8 @@ class SearchIndex:
                 length += len(found)
                 holders.update({*found, *heading.split()})
         self._db.executemany(
-            "INSERT INTO search_terms VALUES (?, ?) ON CONFLICT DO UPDATE SET passages = passages + excluded.passages",
+            """INSERT INTO search_terms VALUES (?, ?)
+            ON CONFLICT (term) DO UPDATE SET passages = passages + excluded.passages""",
             [(term, sign * holders[term]) for term in sorted(holders)],
         )
         if sign < 0:
