@@ -12,6 +12,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from itertools import chain, combinations
 
+from kbc import english
 from kbc.text.passages import leans_back
 from kbc.text.size import UNSPACED
 from kbc.verifier import lexicon
@@ -25,8 +26,8 @@ _LONGEST_SENTENCE = 300
 _MOST_REPEATS = 3
 """A sentence that more sources than this fill in differently is a form, not a dispute."""
 _IDLE = lexicon.FUNCTION_WORDS | lexicon.words("about around approximately roughly every each now currently s")
-_VALUE_WORDS = frozenset([*lexicon.CARDINALS, *lexicon.SCALES, *map(str.lower, lexicon.MONTHS), *lexicon.WEEKDAYS])
-_MEASURES = frozenset(unit.lower() for unit in lexicon.UNITS)
+_VALUE_WORDS = frozenset([*english.CARDINALS, *english.SCALES, *map(str.lower, english.MONTHS), *english.WEEKDAYS])
+_MEASURES = frozenset(unit.lower() for unit in english.UNITS)
 
 
 @dataclass(frozen=True)
@@ -116,7 +117,7 @@ def _keys(chunk: str) -> tuple[str, ...]:
     chunk = re.sub(r"(?:\bca|\bwo)?n['’]t\b|\bcannot\b", " not", chunk.lower())
     keys = []
     for word in re.findall(rf"\d+(?:st|nd|rd|th|[{RAISED}]+)?|[{UNSPACED}]|[^\W\d{UNSPACED}]+", chunk):
-        if word[0].isdigit() or word in _VALUE_WORDS or word[:-1] in lexicon.WEEKDAYS:
+        if word[0].isdigit() or word in _VALUE_WORDS or word[:-1] in english.WEEKDAYS:
             keys.append(_VALUE)
         elif lexicon.NEGATIONS.get(word) == "not":
             keys.append(_DENIAL)

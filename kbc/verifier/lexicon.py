@@ -1,15 +1,8 @@
 """The closed classes of English that the rules rely on."""
 
-
-def words(text: str) -> frozenset[str]:
-    return frozenset(text.split())
-
-
-def classes(text: str) -> dict[str, str]:
-    """Maps each word of a comma-separated group to the group's first. An underscore joins a phrase."""
-    groups = [group.split() for group in text.split(",")]
-    return {word.replace("_", " "): group[0].replace("_", " ") for group in groups for word in group}
-
+from kbc import english
+from kbc.english import classes as classes
+from kbc.english import words as words
 
 ARTICLES = words("a an the")
 DEMONSTRATIVES = words("this these those that such")
@@ -148,40 +141,6 @@ KINDS = {
 }
 """Whatever is one of the words on the right is the word on the left."""
 
-UNITS = classes(
-    "% percent per_cent pct, percentage_point percentage_points, g gram grams, kg kilogram kilograms, "
-    "mg milligram milligrams, µg μg mcg microgram micrograms, tonne tonnes, ton tons, lb lbs pound pounds, "
-    "oz ounce ounces, m metre metres meter meters, km kilometre kilometres kilometer kilometers, "
-    "cm centimetre centimetres centimeter centimeters, mm millimetre millimetres millimeter millimeters, "
-    "nm nanometre nanometres nanometer nanometers, µm μm micron microns, mi mile miles, ft foot feet, inch inches, "
-    "yd yard yards, acre acres, ha hectare hectares, l L litre litres liter liters, gallon gallons, "
-    "ml mL millilitre millilitres milliliter milliliters, s sec second seconds, ms millisecond milliseconds, "
-    "µs μs microsecond microseconds, ns nanosecond nanoseconds, min minute minutes, h hr hrs hour hours, day days, "
-    "week weeks, month months, year years, decade decades, century centuries, bit bits, byte bytes, "
-    "kB KB kilobyte kilobytes, MB megabyte megabytes, GB gigabyte gigabytes, TB terabyte terabytes, KiB, MiB, GiB, "
-    "Mb, Gb, Hz hertz, kHz, MHz megahertz, GHz gigahertz, W watt watts, mW, kW kilowatt kilowatts, "
-    "MW megawatt megawatts, GW, kWh, V volt volts, mV, kV, mA, mph, K kelvin, °C ℃ degrees_Celsius, "
-    "°F ℉ degrees_Fahrenheit, ° degree degrees, $ dollar dollars USD, € euro euros EUR, £ GBP, ¥ yen JPY, "
-    "BC BCE, AD CE, am a.m., pm p.m."
-)
-
-
-def _numbered(text: str, first: int) -> dict[str, int]:
-    return {word: value for value, word in enumerate(text.split(), first)}
-
-
-CARDINALS = _numbered(
-    "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen "
-    "seventeen eighteen nineteen",
-    0,
-) | {word: 10 * tens for word, tens in _numbered("twenty thirty forty fifty sixty seventy eighty ninety", 2).items()}
-ORDINALS = _numbered(
-    "first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth thirteenth fourteenth "
-    "fifteenth sixteenth seventeenth eighteenth nineteenth twentieth",
-    1,
-)
-SCALES = {"dozen": 12, "hundred": 100, "thousand": 10**3, "million": 10**6, "billion": 10**9, "trillion": 10**12}
-AMOUNTS = words("half twice double triple thrice quarter dozens hundreds thousands millions billions")
-_MONTHS = _numbered("January February March April May June July August September October November December", 1)
-MONTHS = _MONTHS | {name[:3]: number for name, number in _MONTHS.items()} | {"Sept": 9}
-WEEKDAYS = words("monday tuesday wednesday thursday friday saturday sunday")
+# Read from here by the audit.
+CARDINALS, ORDINALS, SCALES, AMOUNTS = english.CARDINALS, english.ORDINALS, english.SCALES, english.AMOUNTS
+MONTHS, WEEKDAYS = english.MONTHS, english.WEEKDAYS

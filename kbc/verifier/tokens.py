@@ -7,6 +7,7 @@ from functools import cache, lru_cache
 from itertools import pairwise
 from typing import Literal
 
+from kbc import english
 from kbc.text.size import UNSPACED
 from kbc.verifier import lexicon
 from kbc.verifier.verbatim import RAISED, fold_width
@@ -162,9 +163,9 @@ def _word(texts: list[str], at: int, opens: bool) -> tuple[Token, int]:
         kind, key = "mark", text
     elif not any(character.isalnum() for character in text):
         kind, key = "symbol", text
-    elif lower.removesuffix("s") in lexicon.WEEKDAYS:
+    elif lower.removesuffix("s") in english.WEEKDAYS:
         kind, key = "date", lower.removesuffix("s")
-    elif lower in lexicon.AMOUNTS:
+    elif lower in english.AMOUNTS:
         kind, key = "number", lower
     elif text[0].isupper() and text[-1] == ".":
         kind, key = "name", lower.replace(".", "")
@@ -210,7 +211,7 @@ def _date(texts: list[str], at: int, opens: bool) -> tuple[Token, int] | None:
     else:
         if day := _day(text):
             after += 2 if texts[at + 1] == "of" else 1
-        if not (month := lexicon.MONTHS.get(texts[after], 0)):
+        if not (month := english.MONTHS.get(texts[after], 0)):
             return None
         short = len(texts[after]) <= 4 and texts[after] not in ("May", "June", "July")
         after += 2 if short and texts[after + 1] == "." and texts[after + 2].isdigit() else 1
@@ -256,10 +257,10 @@ def _quantity(texts: list[str], pieces: list[tuple[str, int, int]], start: int) 
         return None
     if not unit and not key.endswith("th") and not (texts[after] in _CURRENCIES and texts[after + 1][:1].isdigit()):
         hyphen = texts[after] == "-"
-        unit, end = _longest(lexicon.UNITS, texts, after + hyphen, fold=False)
+        unit, end = _longest(english.UNITS, texts, after + hyphen, fold=False)
         after = end if unit else after
     if unit and texts[after] in ("/", "per"):
-        rate, end = _longest(lexicon.UNITS, texts, after + 1, fold=False)
+        rate, end = _longest(english.UNITS, texts, after + 1, fold=False)
         unit, after = (f"{unit}/{rate}", end) if rate else (unit, after)
     if _is_year(digits) and after == at + 1 and not (unit or sign):
         return Token(digits, f"{key}-0-0", "date", 0, 0, bound=bound, date=(int(digits), 0, 0)), after
@@ -269,18 +270,18 @@ def _quantity(texts: list[str], pieces: list[tuple[str, int, int]], start: int) 
 def _value(texts: list[str], at: int) -> tuple[str, int]:
     """The number that starts here, in one spelling, and where it ends."""
     text, after = texts[at].lower(), at + 1
-    if text in lexicon.ORDINALS:
-        return f"{lexicon.ORDINALS[text]}th", after
-    if text in lexicon.CARDINALS:
-        value = lexicon.CARDINALS[text]
+    if text in english.ORDINALS:
+        return f"{english.ORDINALS[text]}th", after
+    if text in english.CARDINALS:
+        value = english.CARDINALS[text]
         hyphen = texts[after] == "-"
         ones = texts[after + hyphen]
-        if value >= 20 and 0 < lexicon.ORDINALS.get(ones, 0) < 10 and hyphen:
-            return f"{value + lexicon.ORDINALS[ones]}th", after + 2
-        if value >= 20 and 0 < lexicon.CARDINALS.get(ones, 0) < 10:
-            value, after = value + lexicon.CARDINALS[ones], after + hyphen + 1
+        if value >= 20 and 0 < english.ORDINALS.get(ones, 0) < 10 and hyphen:
+            return f"{value + english.ORDINALS[ones]}th", after + 2
+        if value >= 20 and 0 < english.CARDINALS.get(ones, 0) < 10:
+            value, after = value + english.CARDINALS[ones], after + hyphen + 1
         text = str(value)
-    elif text in lexicon.SCALES:
+    elif text in english.SCALES:
         text, after = "1", at
     elif not text.lstrip(".")[:1].isdecimal():
         return "", at
@@ -289,8 +290,8 @@ def _value(texts: list[str], at: int) -> tuple[str, int]:
     if re.fullmatch(r"\d{1,3}(?:,\d{3})+(?:\.\d+)?", text):
         text = text.replace(",", "")
     # "3.10" is not "3.1", so trailing zeros stay unless a scale word shows the number to be an amount.
-    while texts[after] in lexicon.SCALES and re.fullmatch(r"\d{0,15}\.?\d{1,9}", text):
-        text, after = f"{(Decimal(text) * lexicon.SCALES[texts[after]]).normalize():f}", after + 1
+    while texts[after] in english.SCALES and re.fullmatch(r"\d{0,15}\.?\d{1,9}", text):
+        text, after = f"{(Decimal(text) * english.SCALES[texts[after]]).normalize():f}", after + 1
     return text, max(after, at + 1)
 
 
