@@ -7,7 +7,7 @@ from kbc.compiler.engine import EMBEDDED
 from kbc.compiler.topics.wishes import read_wishes
 from kbc.config import SETTINGS_FILE
 from kbc.guard.questions import read_checks
-from kbc.models.jobs import AGENT
+from kbc.models.route import waits_for_agent
 from kbc.results.doctor import Diagnosis, DoctorResult
 from kbc.store.files import read_if_present
 from kbc.store.layout import LEDGER
@@ -35,7 +35,7 @@ def doctor(ws: Workspace) -> DoctorResult:
     model, compiled = asked_model(ws), recorded_model(ws)
     switch = "" if model == compiled else f"; the wiki is compiled with {compiled} until `kbc rebuild`"
     checks.append(Diagnosis("model", True, model + switch))
-    if model in (EMBEDDED, AGENT):
+    if model == EMBEDDED or waits_for_agent(model):
         return DoctorResult(checks)
     from kbc.models.doctor import check_endpoint
 

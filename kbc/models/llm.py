@@ -1,5 +1,6 @@
-"""The one way to an LLM: stored replies first, then the endpoint or an agent."""
+"""The one way to an LLM: stored replies first, then the command, the endpoint or an agent."""
 
+import copy
 import queue
 import threading
 from collections.abc import Sequence
@@ -11,6 +12,7 @@ from kbc.errors import ModelError, UsageError
 from kbc.models.jobs import AGENT, post_job, withdraw_job
 from kbc.models.prompt import NoReply, Prompt, Reply
 from kbc.models.replies import ReplyStore
+from kbc.models.route import waits_for_agent
 from kbc.models.usage import Meter
 from kbc.progress import Progress, no_progress
 
@@ -18,6 +20,7 @@ if TYPE_CHECKING:
     from kbc.models.caller import Caller
 
 Outcome = Reply | NoReply | ModelError
+_Finished = queue.SimpleQueue[tuple[str, Exception | None]]
 _STEP = "Asking the model"
 
 
@@ -43,17 +46,28 @@ class Llm:
         self._root, self._dry_run, self._private, self._progress = root, dry_run, private, progress
         self._store = ReplyStore(root) if root else None
         self._meter = Meter(settings)
-        self._caller: Caller | None = None
+        self._callers: dict[str, Caller] = {}
         self._known: dict[str, Reply | NoReply] = {}
         self.usage = self._meter.usage
         self.usage.estimated = dry_run
+
+    def sibling(self, model: str) -> "Llm":
+        """A client for another model, such as the judge, with this one's budget, usage and flags."""
+        sibling = copy.copy(self)
+        sibling.model = model
+        return sibling
+
+    @property
+    def posts_jobs(self) -> bool:
+        """Whether prompts wait for an agent instead of being sent."""
+        return waits_for_agent(self.model)
 
     def ask_all(self, prompts: Sequence[Prompt]) -> list[Outcome]:
         """An outcome for each prompt, in order. One prompt's failure costs no other its reply."""
         keys = [prompt.key(self.model) for prompt in prompts]
         missing = {key: prompt for key, prompt in zip(keys, prompts, strict=True) if not self._recall(key, prompt)}
         failures: dict[str, ModelError] = {}
-        if self._dry_run or self.model == AGENT:
+        if self._dry_run or self.posts_jobs:
             for key, prompt in missing.items():
                 self._defer(prompt)
                 self._known[key] = NoReply.PENDING
@@ -62,10 +76,11 @@ class Llm:
         return [failures[key] if key in failures else self._known[key] for key in keys]
 
     def ask(self, prompt: Prompt) -> Reply | NoReply:
-        if self.model == AGENT and not prompt.shareable:
+        if self.posts_jobs and not prompt.shareable:
             raise UsageError(
                 "This needs a model at an endpoint, and the model here is the agent.",
-                "Name another in KBC_MODEL. To change a page yourself, use `kbc edit PAGE --old A --new B`.",
+                "Name another in KBC_MODEL, or set KBC_MODEL_COMMAND. "
+                "To change a page yourself, use `kbc edit PAGE --old A --new B`.",
             )
         [outcome] = self.ask_all([prompt])
         if isinstance(outcome, ModelError):
@@ -83,8 +98,7 @@ class Llm:
             return False
         if shared is None and self._commits(prompt) and not self._dry_run:
             self._store.save(key, prompt.job, self.model, found, committed=True)
-        if self.model == AGENT and self._root and not self._dry_run and not self._private:
-            withdraw_job(self._root, prompt)
+        self._withdraw_job(prompt)
         self._known[key] = found
         self.usage.reused += found is not NoReply.TOO_LONG
         return True
@@ -93,40 +107,28 @@ class Llm:
         return prompt.shareable and not self._private
 
     def _defer(self, prompt: Prompt) -> None:
-        if self.model != AGENT:
+        if not self.posts_jobs:
             self._meter.count_call(prompt.tokens, prompt.likely_reply, estimated=True)
         elif self._root and self._commits(prompt) and not self._dry_run:
             post_job(self._root, prompt)
 
-    def _call_all(self, prompts: dict[str, Prompt]) -> dict[str, ModelError]:
-        from kbc.models.caller import Caller
+    def _withdraw_job(self, prompt: Prompt) -> None:
+        if self.model == AGENT and self._root and not self._dry_run and not self._private:
+            withdraw_job(self._root, prompt)
 
+    def _call_all(self, prompts: dict[str, Prompt]) -> dict[str, ModelError]:
         self._progress(_STEP, 0, len(prompts))
         try:
-            caller = self._caller = self._caller or Caller(self.model, self.settings, self._meter)
+            caller = self._caller()
         except ModelError as error:
             return dict.fromkeys(prompts, error)
-        waiting = list(reversed(prompts))
-        finished: queue.SimpleQueue[tuple[str, Exception | None]] = queue.SimpleQueue()
-
-        def work() -> None:
-            while True:
-                try:
-                    key = waiting.pop()
-                except IndexError:
-                    return
-                try:
-                    self._keep(key, prompts[key], caller.ask(prompts[key]))
-                except Exception as error:
-                    finished.put((key, error))
-                else:
-                    finished.put((key, None))
-
+        waiting = list(reversed(prompts.items()))
+        finished: _Finished = queue.SimpleQueue()
         failures = {}
         try:
             # Daemon threads, unlike an executor's, let Ctrl-C end the process while calls are in flight.
             for _ in range(min(self.settings.concurrency, len(prompts))):
-                threading.Thread(target=work, daemon=True).start()
+                threading.Thread(target=self._work, args=(caller, waiting, finished), daemon=True).start()
             for done in range(1, len(prompts) + 1):
                 key, failure = finished.get()
                 if isinstance(failure, ModelError):
@@ -135,11 +137,32 @@ class Llm:
                     raise failure
                 self._progress(_STEP, done, len(prompts))
         except BaseException:
-            caller.stop(ModelError("The run was interrupted.", "Run the command again; replies so far are stored."))
+            caller.interrupt()
             raise
         return failures
+
+    def _caller(self) -> "Caller":
+        from kbc.models.callers import caller_for
+
+        if self.model not in self._callers:
+            self._callers[self.model] = caller_for(self.model, self.settings, self._meter)
+        return self._callers[self.model]
+
+    def _work(self, caller: "Caller", waiting: list[tuple[str, Prompt]], finished: _Finished) -> None:
+        while True:
+            try:
+                key, prompt = waiting.pop()
+            except IndexError:
+                return
+            try:
+                self._keep(key, prompt, caller.ask(prompt))
+            except Exception as error:
+                finished.put((key, error))
+            else:
+                finished.put((key, None))
 
     def _keep(self, key: str, prompt: Prompt, reply: Reply | NoReply) -> None:
         if self._store:
             self._store.save(key, prompt.job, self.model, reply, committed=self._commits(prompt))
+        self._withdraw_job(prompt)
         self._known[key] = reply

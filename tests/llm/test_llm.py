@@ -122,6 +122,18 @@ def test_calls_in_flight_together_stay_within_the_budget(model, tmp_path):
     assert len(model.requests) == len(places(tmp_path)) == 4
 
 
+def test_a_sibling_calls_its_own_model_out_of_the_same_budget(model, tmp_path):
+    model.script = lambda _: completion('{"statements": []}', usage={"prompt_tokens": 10, "completion_tokens": 100})
+    writer = Llm("writer", LlmSettings(token_budget=250), tmp_path, private=True)
+    judge = writer.sibling("judge")
+    writer.ask(prompt())
+    judge.ask(prompt())
+    with pytest.raises(ModelError, match="budget of 250"):
+        judge.ask(prompt(1))
+    assert [request.body["model"] for request in model.requests] == ["writer", "judge"]
+    assert (writer.usage.calls, places(tmp_path)) == (2, [".kbc/local/replies"] * 2)
+
+
 def test_as_many_calls_run_at_once_as_are_allowed(model):
     together = threading.Barrier(3, timeout=30)
     model.script = lambda _: saying(f"{together.wait()}")
