@@ -41,6 +41,8 @@ UNITS = classes(
     "BC BCE, AD CE, am a.m., pm p.m."
 )
 """Each way to write a unit, and its symbol."""
+TEXT_UNITS = classes("line lines, word words, token tokens, page pages, character characters")
+"""What the length of a text is measured in."""
 DAYS = {"day": 1, "week": 7, "month": 30.44, "year": 365.25, "decade": 3652.5, "century": 36525}
 UNIT_SIZES: tuple[Mapping[str, float], ...] = (
     {"mg": 1e-6, "g": 1e-3, "oz": 0.02835, "lb": 0.4536, "kg": 1, "tonne": 1e3},
@@ -66,6 +68,12 @@ AMOUNTS = words("half twice double triple thrice quarter dozens hundreds thousan
 SCALE_SUFFIXES = {"k": "thousand", "K": "thousand", "M": "million", "mn": "million", "B": "billion", "bn": "billion"}
 FRACTIONS = {"half": 2, "third": 3, "quarter": 4, "fifth": 5, "tenth": 10}
 """Each with its denominator."""
+IMPLIED_NUMBERS = {
+    "single": 1, "once": 1, "both": 2, "pair": 2, "couple": 2, "twice": 2, "double": 2, "doubled": 2,
+    "triple": 3, "tripled": 3, "half": 0.5, "quarter": 0.25,
+}  # fmt: skip
+COMMON_ABBREVIATIONS = words("ai llm api ceo cto cli cpu gpu ui ux id it ok pc pr ci tv url faq pdf")
+"""Written in capitals, yet ordinary nouns and no names."""
 
 MONTH_NAMES = (
     "January", "February", "March", "April", "May", "June",

@@ -8,7 +8,7 @@ from itertools import pairwise
 from kbc.text.size import UNSPACED
 from kbc.verifier import lexicon
 from kbc.verifier.clauses import read
-from kbc.verifier.literals import altered_quotations, links
+from kbc.verifier.literals.quotations import links, missing_quoted
 from kbc.verifier.result import CONTRADICTED, Objection
 from kbc.verifier.rules import objections
 from kbc.verifier.tokens import Token, says_same, tokenize
@@ -24,7 +24,7 @@ def synthesis_objections(claim: str, evidences: Sequence[str]) -> Iterator[Objec
         yield Objection("words", "a synthesis needs a statement and facts to cite")
     for link in links(claim):
         yield Objection("link", f"a synthesis may not hold a link or markup such as {link}")
-    yield from altered_quotations(claim, *evidences)
+    yield from missing_quoted(claim, "\n".join(evidences))
     known = [token for evidence in evidences for token in tokenize(evidence)]
     for word in read(claim).words:
         token = word.token

@@ -31,11 +31,11 @@ class Referent:
     """With `name` in place of `short`."""
 
 
-def referents(claim: str, evidence: str, context: str | None) -> Iterator[Referent]:
-    """The names come from the claim. Where there is a context, even an empty one, it must have the name too."""
+def referents(claim: str, evidence: str, context: str) -> Iterator[Referent]:
+    """The names come from the claim. The context must have them too."""
     ours, source = read(claim), read(evidence)
     yield from _named_earlier(ours, source)
-    yield from _heading(ours, source, context or "")
+    yield from _heading(ours, source, context)
     for match in _ABBREVIATED.finditer(source.text):
         full = re.search(_spelled_out(match[1]), source.text[: match.start()][-200:])
         if full and any(token.text == match[1] for token in ours.tokens):
@@ -46,13 +46,11 @@ def referents(claim: str, evidence: str, context: str | None) -> Iterator[Refere
         opening = []  # The claim keeps it, so its new name stands for something else.
     for name in [*_names(ours), _subject(ours)]:
         new = [token for token in name if token.is_content and not _occurs(token, source.tokens)]
-        if not new or (context is not None and not all(_occurs(token, tokenize(context)) for token in new)):
+        if not new or not all(_occurs(token, tokenize(context)) for token in new):
             continue
         article = next((t for t in ours.tokens if t.key == "the" and t.end + 1 == name[0].start), name[0])
         text = ours.text[article.start : name[-1].end]
-        # A name that ends like one of the source's is more likely that one, changed.
-        stranger = name[-1] in new or context is not None
-        for short in filter(None, (_short_name(name, new, source), opening if stranger else [])):
+        for short in filter(None, (_short_name(name, new, source), opening)):
             start, end = short[0].start, short[-1].end
             spelled = f"{text}'s" if short[0].key in _POSSESSIVES else text
             yield Referent(source.text[start:end], spelled, source.text[:start] + spelled + source.text[end:])

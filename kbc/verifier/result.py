@@ -6,6 +6,8 @@ SUPPORTED = "supported"
 CONTRADICTED = "contradicted"
 UNVERIFIED = "unverified"
 RULES = "rules"
+QUOTE = "quote"
+JUDGE = "judge"
 
 
 @dataclass(frozen=True)
@@ -18,6 +20,12 @@ class Verification:
     """The rule that decided, such as "number" or "negation"."""
     verifier: str = RULES
     """Who decided: "verbatim", "rules" or "rules+MODEL"."""
+    literals: bool = True
+    """Whether the evidence or its context has every number, date, name, quotation and address of the claim."""
+    checked_by: str = ""
+    """For a supported claim: "quote", "rules" (the entailment model too) or "judge". Otherwise empty."""
+    vetoes_judge: bool = False
+    """Whether the refusal is so sure that no judge may overturn it."""
 
 
 @dataclass(frozen=True)

@@ -6,9 +6,8 @@ from kbc.text.language import looks_english
 from kbc.verifier import lexicon
 from kbc.verifier.alignment import align
 from kbc.verifier.clauses import read
-from kbc.verifier.literals import altered_quotations, invented_links
+from kbc.verifier.literals.quotations import missing_quoted
 from kbc.verifier.omissions import omissions
-from kbc.verifier.restatements import restatements
 from kbc.verifier.result import CONTRADICTED, Objection
 from kbc.verifier.roles import role_changes
 from kbc.verifier.rows import cell_changes, split_rows
@@ -18,7 +17,6 @@ from kbc.verifier.substitutions import substitutions
 from kbc.verifier.verbatim import looks_like_code, plain, split_sentences
 
 _ALSO_FOREIGN = lexicon.words("a an as am do has her i in is me on so to was we will no of for at be")
-_MOST_RESTATEMENTS = 2
 _LONGEST_CLAIM = 4000
 _LONGEST_SENTENCE = 2500
 """In characters. The work grows faster than a sentence does, and so do the wrong guesses."""
@@ -35,18 +33,14 @@ def objections(claim: str, evidence: str, context: str) -> list[Objection]:
         return [Objection("words", "a sentence of the evidence is too long to check; cite a shorter passage")]
     if not read(claim).words:
         return [Objection("words", "the claim states nothing")]
-    found = [*invented_links(claim, evidence), *altered_quotations(claim, evidence, heading)]
+    found = list(missing_quoted(claim, f"{evidence}\n{heading}"))
     if not (_is_english(claim) and _is_english(evidence)):
         found += filter(None, [strict_objection(claim, evidence, context)])
     elif rows := split_rows(evidence):
         by_row = [_against_row(claim, row, heading) for row in rows]
         found += min(by_row, key=lambda against: len(against))
     else:
-        against = _against_prose(claim, evidence, heading)
-        if against and not _follows(claim, evidence, heading, _MOST_RESTATEMENTS):
-            found += against
-            if not any(objection.final for objection in against):
-                found += _against_same_words(claim, evidence, heading)
+        found += _against_prose(claim, evidence, heading)
         if not found and _may_be_foreign(claim, evidence):
             found += filter(None, [strict_objection(claim, evidence, context)])
     return sorted(found, key=lambda objection: (not objection.final, objection.verdict != CONTRADICTED))
@@ -69,23 +63,6 @@ def _against_prose(claim: str, evidence: str, context: str) -> list[Objection]:
         unrelated = Objection("words", "the claim shares no word with the source")
         return [*substitutions(alignment), unrelated]
     return [*substitutions(alignment), *scope_changes(alignment), *role_changes(alignment), *omissions(alignment)]
-
-
-def _follows(claim: str, evidence: str, context: str, steps: int) -> bool:
-    """Whether the evidence supports a restatement of the claim, reached in at most `steps`."""
-    return steps > 0 and any(
-        all(not _against_prose(one, evidence, context) or _follows(one, evidence, context, steps - 1) for one in parts)
-        for parts in restatements(claim)
-    )
-
-
-def _against_same_words(claim: str, evidence: str, context: str) -> list[Objection]:
-    """A model may not judge "is the director of" where the source's "directed by" names somebody else."""
-    if not align(read(claim), read(evidence), context).missing:
-        return []
-    restated = (parts[0] for parts in restatements(claim) if len(parts) == 1)
-    same = (one for one in restated if not align(read(one), read(evidence), context).missing)
-    return [objection for one in same for objection in _against_prose(one, evidence, context) if objection.final]
 
 
 def _against_row(claim: str, row: str, context: str) -> list[Objection]:

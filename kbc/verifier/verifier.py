@@ -1,11 +1,12 @@
-"""The order of the checks: verbatim, then rules, then the entailment model."""
+"""The order of the checks: verbatim, literals, rules, then the entailment model."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import islice
 from typing import TYPE_CHECKING, NamedTuple
 
 from kbc.facts import VERBATIM
-from kbc.verifier.result import CONTRADICTED, RULES, SUPPORTED, UNVERIFIED, Objection, Verification
+from kbc.verifier.result import CONTRADICTED, QUOTE, RULES, SUPPORTED, UNVERIFIED, Objection, Verification
 from kbc.verifier.verbatim import is_verbatim, plain
 
 if TYPE_CHECKING:
@@ -14,6 +15,7 @@ if TYPE_CHECKING:
 _ENTAILED = 0.8
 _CONTRADICTED = 0.95
 _MOST_REFERENTS = 6
+_VALUES = {"number", "unit", "date"}
 _LONGEST_PREMISE = 1500
 """In characters. The model would not see the end of a longer one, where a "not" may be."""
 
@@ -33,9 +35,9 @@ class Verifier:
         self._models = models
 
     def check(self, claim: str, evidence: str, context: str | None = None) -> Verification:
-        """`context` is the source's title and headings. It may name the subject, and proves nothing else.
+        """`context` is the source's title, author, speaker, date and headings, one a line.
 
-        With None, as opposed to "", the claim is trusted on whom the evidence means by "she" or "Lee".
+        It may give literals and name the subject, and proves nothing else.
         """
         return self.check_all([(claim, evidence, context)])[0]
 
@@ -45,14 +47,14 @@ class Verifier:
         doubts: dict[int, _Case] = {}
         for claim, evidence, context in checks:
             if claim.strip() and (claim == evidence or is_verbatim(claim, evidence)):
-                results.append(Verification(SUPPORTED, "the claim is the source's own text", VERBATIM, VERBATIM))
+                reason = "the claim is the source's own text"
+                results.append(Verification(SUPPORTED, reason, VERBATIM, VERBATIM, checked_by=QUOTE))
                 continue
-            case = _examine(claim, evidence, context)
+            case = _examine(claim, evidence, context or "")
+            results.append(_by_code(case, evidence, context or ""))
             found = case.objections
-            if found and not found[0].final and len(evidence) <= _LONGEST_PREMISE:
-                doubts[len(results)] = case
-            reason = f"the source has the claim's words, in the same roles{case.assumption}"
-            results.append(found[0].verification() if found else Verification(SUPPORTED, reason, "words"))
+            if results[-1].literals and found and not found[0].final and len(evidence) <= _LONGEST_PREMISE:
+                doubts[len(results) - 1] = case
         if doubts and self._models:
             for at, verification in _ask_model(self._models, doubts).items():
                 results[at] = verification
@@ -65,7 +67,8 @@ class Verifier:
         found = sorted(synthesis_objections(claim, evidences), key=lambda objection: objection.verdict != CONTRADICTED)
         if found:
             return found[0].verification()
-        return Verification(SUPPORTED, "the cited facts have its numbers, names and quotations", "synthesis")
+        reason = "the cited facts have its numbers, names and quotations"
+        return Verification(SUPPORTED, reason, "synthesis", checked_by=RULES)
 
     def grounded(self, phrase: str, text: str) -> bool:
         """Whether a title, heading, topic name or alias says nothing that `text` does not."""
@@ -74,18 +77,34 @@ class Verifier:
         return is_grounded(phrase, text)
 
 
-def _examine(claim: str, evidence: str, context: str | None) -> _Case:
+def _by_code(case: _Case, evidence: str, context: str) -> Verification:
+    from kbc.verifier.literals import missing_literals
+
+    found = case.objections
+    if missing := missing_literals(case.claim, evidence, context):
+        # Where the rules see the same fault, they can also say what the source has in its place.
+        kinds = {one.rule for one in missing}
+        same_fault = found and (found[0].rule in kinds or {found[0].rule, *kinds} <= _VALUES)
+        fuller = same_fault and found[0].verdict == CONTRADICTED
+        return replace((found if fuller else missing)[0].verification(), literals=False, vetoes_judge=True)
+    if found:
+        return found[0].verification()
+    reason = f"the source has the claim's words, in the same roles{case.assumption}"
+    return Verification(SUPPORTED, reason, "words", checked_by=RULES)
+
+
+def _examine(claim: str, evidence: str, context: str) -> _Case:
     from kbc.verifier.rules import objections
 
     cases = []
     for text, assumption in _versions(claim, evidence, context):
-        cases.append(_Case(claim, text, objections(claim, text, context or ""), assumption))
+        cases.append(_Case(claim, text, objections(claim, text, context), assumption))
         if not cases[-1].objections:
             break
     return min(cases, key=lambda case: (sum(one.final for one in case.objections), len(case.objections)))
 
 
-def _versions(claim: str, evidence: str, context: str | None) -> Iterator[tuple[str, str]]:
+def _versions(claim: str, evidence: str, context: str) -> Iterator[tuple[str, str]]:
     """The evidence, then what follows from it: with a referent spelled out, and without the asides."""
     from kbc.verifier.asides import without_asides
     from kbc.verifier.referents import referents
@@ -118,7 +137,7 @@ def _ask_model(models: "LocalModels", doubts: dict[int, _Case]) -> dict[int, Ver
         doubt = doubts[at].objections[0]
         if all(scores[pair][0] >= _ENTAILED for pair in asked):
             reason = f"the entailment model finds that the source implies the claim{doubts[at].assumption}"
-            verifications[at] = Verification(SUPPORTED, reason, "entailment", name)
+            verifications[at] = Verification(SUPPORTED, reason, "entailment", name, checked_by=RULES)
         elif scores[asked[0]][2] >= _CONTRADICTED:
             reason = f"{doubt.reason}, and the entailment model finds a contradiction"
             verifications[at] = Verification(CONTRADICTED, reason, "entailment", name)

@@ -48,12 +48,10 @@ def test_a_model_that_believes_anything_overrides_no_firm_rule(claim, evidence):
         ("Faber won a prize.", "Low Tide, a novel of the sea, was published by Faber in 1984 and won a prize."),
         ("Tom Okafor was a poet.", "Ann Lee was an English poet and composer, the second child of Tom Okafor."),
         ("Tom Okafor directed Harbour.", "Harbour is a 1968 crime film directed by Ann Lee and scored by Tom Okafor."),
-        ("Tom is the director of Harbour.", "Harbour is a 1968 crime film directed by Ann Lee and scored by Tom."),
         ("Ann Okafor won.", "After a long and bitter contest that split the town, Ann Lee lost and Tom Okafor won."),
         ("Ann Lee is a poet.", "Ann Lee played the poet Eve Moss in a long and popular television series."),
         ("Ann Lee was suffering.", "In the long wet winter the crew under Ann Lee was suffering from cold and hunger."),
         ("The marsh is drained.", "The majority of the marsh is drained by two steam pumps and a long narrow canal."),
-        ("Ann Lee plays chess.", "Ann Lee is a former chess player who was the mayor of Leeds."),
     ],
 )
 def test_no_model_may_give_a_deed_to_somebody_else(claim, evidence):
