@@ -32,6 +32,10 @@ class GuardSettings:
 @dataclass(frozen=True)
 class RawSettings:
     mutable: tuple[str, ...] = _setting((), 'Living notes whose changes are accepted unasked, such as ["journal/**"].')
+    encodings: tuple[str, ...] = _setting(
+        (), 'How to read text that is not Unicode, such as ["cp1252", "letters/**=koi8-r"]. The last match wins.'
+    )
+    ocr: tuple[str, ...] = _setting((), 'Pictures that are sources, read with the ocr extra, such as ["scans/**"].')
 
 
 @dataclass(frozen=True)
