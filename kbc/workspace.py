@@ -28,6 +28,7 @@ class Workspace:
         self.settings = settings
         self.ledger = ledger
         self.index = index
+        index.reworded = lambda: self.state.reworded
         self.progress = progress
         self.stamps = Stamps(root)
         self.journal = journal.Journal(root)

@@ -2,7 +2,7 @@
 
 import sqlite3
 from collections import OrderedDict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -14,13 +14,14 @@ from kbc.store.layout import CACHE
 from kbc.store.search_index import SearchIndex
 from kbc.text.passages import passages
 
-_FILE = "index-1.sqlite"
+_FILE = "index-2.sqlite"
 """The number changes with the tables or with what fills them, which makes every older cache unused."""
 
 _SOURCES_IN_MEMORY = 64
 _TABLES = (
     "meta(key text primary key, value blob)",
-    "sources(id text primary key, path, file_sha, title, author, date, url, facts, sentences, complete, warnings)",
+    "sources(id text primary key, path, file_sha, title, author, date, url, facts, sentences, complete, warnings,"
+    " reader)",
     "files(source text primary key, data blob)",
     "facts(source text, position integer, row blob, primary key (source, position))",
     "fact_ids(id integer primary key, source text)",
@@ -39,6 +40,7 @@ class SourceInfo(NamedTuple):
     sentences: int
     complete: bool
     warnings: str
+    reader: str = ""
 
 
 class Listing(NamedTuple):
@@ -67,6 +69,8 @@ class Index:
         self.sources: dict[str, SourceInfo] = {}
         self.by_path: dict[str, SourceInfo] = {}
         self.ready = False
+        self.reworded: Callable[[], Mapping[str, Mapping[str, list[str]]]] = dict
+        """Gives the ledger's `State.reworded`, which spans are resolved through."""
         self._loaded: OrderedDict[str, CompiledSource] = OrderedDict()
         self._passages: dict[str, list[Fact]] = {}
 
@@ -110,13 +114,12 @@ class Index:
         self.remove(source.id)
         document, facts = source.document, source.extraction.facts
         described = (source.title, document.author, document.date, document.url, len(facts), len(document.sentences))
-        info = SourceInfo(
-            source.id, source.path, file_sha, *described, source.extraction.complete, " ".join(document.warnings)
-        )
+        how_read = (source.extraction.complete, " ".join(document.warnings), document.reader)
+        info = SourceInfo(source.id, source.path, file_sha, *described, *how_read)
         if source.path in self.by_path:
             self.remove(self.by_path[source.path].id)
         self.sources[source.id] = self.by_path[source.path] = info
-        self.db.execute("insert into sources values (?,?,?,?,?,?,?,?,?,?,?)", info)
+        self.db.execute("insert into sources values (?,?,?,?,?,?,?,?,?,?,?,?)", info)
         self.db.execute("insert into files values (?, ?)", (source.id, data))
         rows = ((source.id, position, orjson.dumps(fact_row(fact))) for position, fact in enumerate(facts))
         self.db.executemany("insert into facts values (?, ?, ?)", rows)

@@ -43,6 +43,8 @@ class State:
     edits: list[Event] = field(default_factory=list)
     chosen: list[Event] = field(default_factory=list)
     suppressed: list[Span] = field(default_factory=list)
+    reworded: dict[str, dict[str, list[str]]] = field(default_factory=dict)
+    """By source: sentences that a later reader shows differently, and the sentences that they became."""
     renamed: dict[str, str] = field(default_factory=dict)
     set_aside: dict[str, Event] = field(default_factory=dict)
     rebuilds: list[Event] = field(default_factory=list)
@@ -72,6 +74,8 @@ class State:
                     self.retired[event["path"]] = event
             case "fetch":
                 self.fetched.setdefault(event["sha256"], event)
+            case "reread":
+                self.reworded.setdefault(event["source"], {}).update(event["reworded"])
             case "engine":
                 self.engine = event
                 self.built_at = self.built_at or event["at"]
