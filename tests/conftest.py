@@ -8,7 +8,7 @@ settings.load_profile("kbc")
 @pytest.fixture(autouse=True)
 def plain_environment(monkeypatch, request):
     """No test inherits the developer's model, endpoint or key."""
-    for name in ("KBC_MODEL", "OPENAI_BASE_URL", "OPENAI_API_KEY", "KBC_LOCAL_MODELS"):
+    for name in ("KBC_MODEL", "KBC_MODEL_COMMAND", "OPENAI_BASE_URL", "OPENAI_API_KEY", "KBC_LOCAL_MODELS"):
         monkeypatch.delenv(name, raising=False)
     if not request.node.get_closest_marker("models"):
         monkeypatch.setenv("KBC_LOCAL_MODELS", "off")

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 from kbc.compiler.engine import EMBEDDED, EmbeddedEngine, Engine
 from kbc.config import Settings
+from kbc.models.route import COMMAND, model_command
 from kbc.results import ModelUse
 from kbc.store.schema_files import instructions_for_prompts
 from kbc.workspace import Workspace
@@ -17,7 +18,8 @@ _REJECTIONS_TOLD = 100
 
 
 def named_model(settings: Settings) -> str:
-    return os.environ.get("KBC_MODEL", "").strip() or settings.model.strip()
+    named = os.environ.get("KBC_MODEL", "").strip() or settings.model.strip()
+    return named or (COMMAND if model_command() else "")
 
 
 def recorded_model(ws: Workspace) -> str:

@@ -10,9 +10,9 @@ from kbc.compiler.choice import asked_model
 from kbc.compiler.engine import EMBEDDED
 from kbc.errors import ModelError, UsageError
 from kbc.facts import short_id
-from kbc.models.jobs import AGENT
 from kbc.models.llm import Llm, Outcome
 from kbc.models.prompt import Prompt, UnusableReplyError
+from kbc.models.route import waits_for_agent
 from kbc.relay.chains import Chain, EditChain, GuardedChain, Step
 from kbc.relay.documents import Document, choose_documents
 from kbc.relay.prompts import page_tokens, prompt_for
@@ -59,7 +59,7 @@ class RelayOptions:
 def relay(ws: Workspace, options: RelayOptions) -> RelayResult:
     """`ws` is the user's base, which is only read. Replies wait in its ignored folder until the run is complete."""
     model = asked_model(ws)
-    if model in (EMBEDDED, AGENT):
+    if model == EMBEDDED or waits_for_agent(model):
         raise UsageError(
             "The relay measures a model at an endpoint, and none is set.",
             "Name one in KBC_MODEL, with OPENAI_BASE_URL and OPENAI_API_KEY as it needs them.",
