@@ -49,6 +49,7 @@ class LlmSettings:
     concurrency: int = _setting(4, "Calls in flight at once.", least=1)
     timeout_seconds: float = _setting(120, "How long one call may take.", least=0.01)
     retries: int = _setting(4, "Further tries after a failure that may pass.")
+    temperature: float = _setting(0, "Sent to an endpoint that takes one. Some thinking models need about 0.6.", most=2)
     token_budget: int = _setting(0, "The most tokens that one command may use. 0 is no limit.")
     input_price: float = _setting(0, "Price of a million prompt tokens, for cost reports.")
     output_price: float = _setting(0, "Price of a million reply tokens.")
