@@ -2,7 +2,7 @@
 
 import html
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from kbc.markdown.wikilinks import WIKILINK, shown_text
 
@@ -22,6 +22,11 @@ _INLINE = re.compile(
     rf"\\(?P<escaped>[!-/:-@\[-`{{-~])|(?P<code>(?P<ticks>`+)(?!`).+?(?<!`)(?P=ticks)(?!`))|(?P<entity>&#?\w+;)"
     rf"|{WIKILINK.pattern}|(?P<link>{LINK.pattern}))"
 )
+_EMPHASIS = re.compile(
+    r"\\.|(?<!`)(`++).+?(?<!`)\1(?!`)|\]\([^()\s]*\)"  # escapes, code and addresses are matched to be passed over
+    r"|(?P<mark>(?<![^\W_])(?:[*_]++|==)(?=\S)|(?<=\S)(?:[*_]++|==)(?![^\W_])|!(?=\[)|\[\^[^\]\s]+\])"
+)
+_MAY_EMPHASISE = re.compile(r"[*_]|==|!\[|\[\^")
 _HAS_MARKUP = re.compile(r"[\\\[&]")
 
 Link = tuple[int, int, str]
@@ -51,6 +56,18 @@ def visible(markdown: str) -> str:
     if _HAS_MARKUP.search(markdown):
         markdown = _INLINE.sub(_visible_part, markdown)
     return " ".join(markdown.split())
+
+
+def plain_text(markdown: str) -> str:
+    """What `visible` gives, without emphasis and footnote marks either."""
+    if _MAY_EMPHASISE.search(markdown):
+        markdown = _EMPHASIS.sub(lambda match: "" if match["mark"] else match[0], markdown)
+    return visible(markdown)
+
+
+def inline_spans(markdown: str) -> Iterator[re.Match[str]]:
+    """Each escape, code span, entity, wikilink and link. The group `code`, `target` or `link` tells which."""
+    return _INLINE.finditer(markdown)
 
 
 def links_in(markdown: str) -> list[re.Match[str]]:
