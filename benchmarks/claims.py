@@ -12,15 +12,19 @@ import random
 import re
 import sys
 import tarfile
+import time
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
 from kbc.config import LocalModelSettings
 from kbc.models.local import load_local_models
 from kbc.verifier import Verifier
+from kbc.verifier.literals import missing_literals
 
 _SENTENCES_PER_KIND = 150
 _HALVES = ("first", "second")
+_PROSE = ("articles", "wiki-prose", "close-rewording", "wice", "faithbench")
+_LITERAL_FAULTS = ("name", "number", "quotation")
 
 # These lists are the benchmark's own, and many of their words are not in the verifier's.
 _UNITS = [
@@ -187,7 +191,7 @@ def corrupted(sentences: Sequence[str], kind: str) -> list[tuple[str, str]]:
 
 
 def _passed(verifier: Verifier, pairs: Sequence[tuple[str, str]]) -> float:
-    results = verifier.check_all([(claim, evidence, None) for claim, evidence in pairs])
+    results = verifier.check_all([(claim, evidence, "") for claim, evidence in pairs])
     return sum(result.verdict == "supported" for result in results) / len(results)
 
 
@@ -197,9 +201,31 @@ def _covered(pairs: Sequence[tuple[str, str]]) -> float:
     return sum(claim <= evidence for claim, evidence in words) / len(words)
 
 
+def _share(flags: Sequence[bool]) -> float:
+    return sum(flags) / len(flags)
+
+
+def measure_literals(data: Path) -> dict[str, float]:
+    """The first step alone, on prose. A sentence that it stops never reaches a judge."""
+    figures = {}
+    seconds = sentences = 0
+    for name in _PROSE:
+        rows = [row for row in _records(data / "claims" / f"{name}.jsonl") if row.get("kind") != "conclusion"]
+        checks = [(row["claim"], row["evidence"], row.get("title", "")) for row in rows]
+        started = time.process_time()
+        passed = [(row, not missing_literals(*check)) for row, check in zip(rows, checks, strict=True)]
+        seconds, sentences = seconds + time.process_time() - started, sentences + len(rows)
+        figures[f"literals.{name}.true_passed"] = _share([ok for row, ok in passed if row["supported"]])
+        figures[f"literals.{name}.false_stopped"] = _share([not ok for row, ok in passed if not row["supported"]])
+        if faults := [not ok for row, ok in passed if row.get("fault") in _LITERAL_FAULTS]:
+            figures[f"literals.{name}.literal_faults_stopped"] = _share(faults)
+    figures["literals.cpu_seconds_per_1000"] = 1000 * seconds / sentences
+    return figures
+
+
 def measure(data: Path) -> dict[str, float]:
     verifier = Verifier(load_local_models(LocalModelSettings(), None))
-    figures = {}
+    figures = measure_literals(data)
     for name in ("fever-symmetric", "vitaminc"):
         rows = _records(data / "claims" / f"{name}.jsonl")
         for part, some in zip(("all", *_HALVES), (rows, *_halves(rows)), strict=True):

@@ -154,6 +154,10 @@ def _has_word(source: _Source, name: str) -> bool:
         return True
     if name.removesuffix("s").isupper():
         return _folded(name.removesuffix("s")) in source.initials
+    if len(key) > 2 and any(
+        word.startswith(key) and _folded(full) == word and full.istitle() for word, full in source.words.items()
+    ):
+        return True  # Tim for Timothy, Dex for Dexter
     sound = _sound(key)
     for word, written in source.words.items():
         if abs(len(word) - len(key)) > 3 or word[0].translate(_SOUNDS) != key[0].translate(_SOUNDS):
