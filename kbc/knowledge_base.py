@@ -276,9 +276,12 @@ def create(path: str | Path, wiki: str | None = None, dry_run: bool = False) -> 
         ) from error
 
 
-def verify(claim: str, evidence: str) -> Verification:
-    """Whether `evidence` supports `claim`: by rules, and by the entailment model if the `models` extra is installed."""
-    return _default_verifier(os.environ.get("KBC_LOCAL_MODELS")).check(claim, evidence)
+def verify(claim: str, evidence: str, context: str = "") -> Verification:
+    """Whether `evidence` supports `claim`: by rules, and by the entailment model if the `models` extra is installed.
+
+    `context` is the source's title, author, speaker, date and headings, one a line.
+    """
+    return _default_verifier(os.environ.get("KBC_LOCAL_MODELS")).check(claim, evidence, context)
 
 
 @cache
