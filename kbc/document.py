@@ -13,7 +13,9 @@ class Sentence:
     text: str
     """What a person reads: no markup, and one line unless it is code. A row is "Header: value; Header: value"."""
     quote: str
-    """In a text file, its exact characters (decoded, with \\n line ends) from `start`. Otherwise equal to `text`."""
+    """In a text file, its exact characters (decoded, with \\n line ends) from `start`. Otherwise equal to `text`.
+
+    Where a paper prints something else between a sentence's lines, it is the exact characters of each line."""
     start: int
     """Offset of `quote` in the decoded file, or in the extracted text of any other format."""
     place: str

@@ -62,7 +62,8 @@ class Fact:
 
     @property
     def standalone(self) -> str:
-        return f"{self.lead}: {self.text}" if self.lead and self.kind != "code" else self.text
+        text = f"{self.lead}: {self.text}" if self.lead and self.kind != "code" else self.text
+        return f"{self.speaker}: {text}" if self.speaker and self.kind != "code" else text
 
 
 def make_fact(source: str, sentences: Sequence[Sentence], numbers: Sequence[int], claim: str | None = None) -> Fact:

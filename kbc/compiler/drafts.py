@@ -45,6 +45,7 @@ class Drafter:
         mentions = [mention for mention in self._topics.of_source(info.id) if mention.topic in self._topic_paths]
         matches = {mention.position: mention.matches for mention in mentions}
         entries, introduction = [], ""
+        is_conversation = len({fact.speaker for fact in facts}) > 1 or any(f.speaker not in info.author for f in facts)
         for position, fact in enumerate(facts):
             if fact not in self._suppressed:
                 # Under its heading, or after its list's introduction, a fact needs no lead.
@@ -53,6 +54,8 @@ class Drafter:
                 entry = self._entry(fact, matches.get(position, ()), alone)
                 entry.opening = fact.summary or (not position and fact.kind == "prose" and not fact.section)
                 entry.headings = () if entry.opening else section_headings(fact)
+                if is_conversation and fact.speaker and not alone:
+                    entry.tail = (fact.speaker, "")
                 entries.append(entry)
                 introduction = introduction if fact.kind != "prose" else fact.text
         if not any(fact.section for fact in facts) and any(entry.headings for entry in entries):
@@ -179,7 +182,8 @@ class Drafter:
         info = self._ws.index.by_path[fact.source]
         authors = re.split(r"[,;] ", info.author)
         author = f"{authors[0]} et al." if len(authors) > 2 else info.author
-        return ", ".join(filter(None, (shorten(author, 60), info.date))), ""
+        # A statement that somebody spoke opens with their name.
+        return ", ".join(filter(None, ("" if fact.speaker else shorten(author, 60), info.date))), ""
 
 
 def _starts_with_topic(mention: Mention) -> bool:

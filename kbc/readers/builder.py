@@ -83,8 +83,8 @@ class Builder:
         kind: Kind = "prose",
         breaks: Sequence[int] = (),
         locate: Locate | None = None,
-    ) -> None:
-        """One block, whose `reading.source` lines up with the file from `offset`.
+    ) -> list[Sentence]:
+        """Adds and returns one block, whose `reading.source` lines up with the file from `offset`.
 
         `breaks` force the end of a sentence. They and the argument of `locate` are offsets in `reading.source`.
         """
@@ -101,7 +101,7 @@ class Builder:
             if start >= end:  # both halves of one replacement
                 block[-1].text += " " + clean
                 continue
-            place, anchor = locate(start) if locate else self._line_at(offset + start)
+            place, anchor = locate(start) if locate else self.line_at(offset + start)
             if source is None:
                 quote, gap = clean, " " if text_start > last_text_end or not block else ""
             else:
@@ -114,6 +114,12 @@ class Builder:
             block.append(self._counted(sentence))
             last_end, last_text_end = end, text_end
         if block:
+            self._entries.append(block)
+        return block
+
+    def add(self, sentences: list[Sentence]) -> None:
+        """One block of sentences that the reader has made itself."""
+        if block := [self._counted(sentence) for sentence in sentences if _WORD.search(sentence.text)]:
             self._entries.append(block)
 
     def finish(self, titled: bool = True) -> Document:
@@ -176,13 +182,14 @@ class Builder:
             return self._counted(Sentence(text, text, 0, first, str(second), 0, (), kind))
         piece = (self.source or "")[first : int(second)]
         start = first + len(piece) - len(piece.lstrip())
-        return self._counted(Sentence(text, piece.strip(), start, *self._line_at(start), 0, (), kind))
+        return self._counted(Sentence(text, piece.strip(), start, *self.line_at(start), 0, (), kind))
 
-    def _line_at(self, offset: int) -> Place:
+    def line_at(self, offset: int) -> Place:
         return line_place(bisect_right(self.line_starts, offset))
 
     def _counted(self, sentence: Sentence) -> Sentence:
-        sentence.speaker, sentence.is_content = self.speaker, self.is_content
+        sentence.speaker = sentence.speaker or self.speaker
+        sentence.is_content &= self.is_content
         self._sentences += 1
         self._characters += len(sentence.text)
         if self._sentences > MAX_SENTENCES:

@@ -10,8 +10,8 @@ from kbc.markdown.wikilinks import WIKILINK, shown_text
 
 _KEYS = {
     "title": ("title", "subject", "headline"),
-    "author": ("author", "authors", "creator", "by", "from"),
-    "date": ("published", "date", "datepublished", "pubdate", "created"),
+    "author": ("author", "authors", "speaker", "speakers", "creator", "by", "from", "channel"),
+    "date": ("published", "date", "date_published", "datepublished", "upload_date", "pubdate", "created"),
     "url": ("url", "source", "link", "source_url", "canonical"),
 }
 _NUMBERING = re.compile(r"[A-Z]{2,5}")
@@ -33,10 +33,15 @@ class Metadata:
     author: str = ""
     date: str = ""
     url: str = ""
+    only_speaker: str = ""
+    """Who gives the talk, if exactly one person is named."""
 
     def fill(self, fields: Mapping[str, str]) -> set[str]:
         """Sets what is still unknown from fields with lower-case names, and returns the names that it used."""
         used = set()
+        speakers = re.sub(r" *\([^()]*\)", "", fields.get("speaker") or fields.get("speakers", "")).strip()
+        if not re.search(r",|&| and ", speakers):
+            self.only_speaker = self.only_speaker or speakers
         for attribute, keys in _KEYS.items():
             for key in keys:
                 value = fields.get(key, "").strip()

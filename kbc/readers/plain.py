@@ -8,6 +8,7 @@ from kbc.readers.builder import Builder
 from kbc.readers.decoding import decode
 from kbc.readers.lines import meant_breaks
 from kbc.readers.metadata import read_front_matter, read_header
+from kbc.readers.paper.reader import is_paper, read_paper
 from kbc.readers.reading import Reading, one_line
 from kbc.readers.stamps import Transcript, is_transcript
 from kbc.readers.tables import Row, add_table
@@ -31,6 +32,8 @@ def read(name: str, data: bytes) -> Document:
     text, warnings = decode(name, data)
     builder = Builder(name, text, warnings)
     body = read_front_matter(text, builder.metadata)
+    if is_paper(text, body):
+        return read_paper(builder, body)
     if preface := _AOZORA_PREFACE.match(text):
         builder.metadata.fill(preface.groupdict())
         body = preface.end()
@@ -49,7 +52,7 @@ def read(name: str, data: bytes) -> Document:
             taken = _heading(builder, source, offset, is_last=number == len(paragraphs) - 1)
             _prose(builder, source[taken:], offset + taken)
     if transcript:
-        transcript.flush()
+        transcript.finish()
     return builder.finish()
 
 

@@ -7,6 +7,7 @@ from itertools import pairwise
 
 from kbc.readers.builder import Builder, Place
 from kbc.readers.reading import Edit, Reading, Span
+from kbc.readers.speech import Voices, noise_edits, starts_turn, turn_at
 
 _TIME = r"(?:\d{1,2}:)?\d{1,3}:[0-5]\d(?:[.,]\d{1,3})?"
 _RANGE = rf"{_TIME}(?: ?(?:-->|[-–]) ?{_TIME})?"
@@ -18,7 +19,6 @@ _STAMP = re.compile(
     re.MULTILINE,
 )
 _INNER_STAMP = re.compile(rf"(?<=\s)(?P<stamp>{_LINKED}|\*\*{_RANGE}\*\*)[ \t]*")
-_SPEAKER = re.compile(r"\s*(?:>>|[-–] |(?:\*\*)?[A-Z][\w.'’-]*(?: [A-Z\d][\w.'’-]*){0,2}(?:\*\*)?:(?:\*\*)?\s)")
 _FULL_STOP = re.compile(r"[.!?](?:\s|$)|[。！？]")
 _BLOCK_LENGTH = 600
 _UNPUNCTUATED_LENGTH = 200
@@ -61,10 +61,6 @@ def cue_breaks(text: str, cue_starts: list[int]) -> list[int]:
     return breaks
 
 
-def starts_turn(text: str, at: int = 0) -> bool:
-    return _SPEAKER.match(text, at) is not None
-
-
 def ends_block(length: int, last_cue: str) -> bool:
     return length > _BLOCK_LENGTH and last_cue.rstrip().endswith((".", "!", "?", "。", "！", "？"))
 
@@ -79,6 +75,7 @@ class Transcript:
         self._parts: list[str] = []
         self._start = self._end = 0
         self._awaits_words = False
+        self._voices = Voices()
 
     def take(self, source: str, offset: int) -> bool:
         """Adds a paragraph if it belongs to the transcript."""
@@ -94,6 +91,10 @@ class Transcript:
         self._end = offset + len(source)
         self._awaits_words = _STAMP.fullmatch(source.rstrip().rpartition("\n")[2]) is not None
         return True
+
+    def finish(self) -> None:
+        self.flush()
+        self._voices.credit(self._builder.metadata.only_speaker)
 
     def flush(self) -> None:
         if not self._parts:
@@ -121,7 +122,13 @@ class Transcript:
             return time_place(stamps[cue - 1][2]) if cue else f":{line}", f"L{line}"
 
         breaks = [*starts[:1], *cue_breaks(source, starts)]
-        self._builder.prose(Reading(source, *self._inline_edits(source)), offset, "prose", breaks, locate)
+        turns = [(start, turn) for start in starts if (turn := turn_at(source, start))]
+        for start, (end, _) in turns:
+            source = source[:start] + " " * (end - start) + source[end:]
+        edits, marks = self._inline_edits(source)
+        reading = Reading(source, edits + noise_edits(source), marks)
+        block = self._builder.prose(reading, offset, "prose", breaks, locate)
+        self._voices.hear(block, [s.start - offset for s in block], [(start, name) for start, (_, name) in turns])
         self._parts = []
         self._awaits_words = False
 

@@ -11,7 +11,8 @@ from kbc.errors import SourceError
 from kbc.readers.builder import Builder, Place
 from kbc.readers.decoding import decode
 from kbc.readers.reading import Reading
-from kbc.readers.stamps import cue_breaks, ends_block, seconds, starts_turn, time_place
+from kbc.readers.speech import Voices, noise_edits, starts_turn, turn_at
+from kbc.readers.stamps import cue_breaks, ends_block, seconds, time_place
 
 _TIMING = re.compile(r"\s*((?:\d+:)?\d+:\d+)(?:[.,]\d+)?\s*-+>\s*((?:\d+:)?\d+:\d+)")
 _VOICE = re.compile(r"<v(?:\.[\w.]+)?\s+([^<>]+)>")
@@ -35,6 +36,7 @@ def read(name: str, data: bytes) -> Document:
     if "->" not in text and text.strip() and not text.startswith("WEBVTT"):
         raise SourceError(f"{name} has no subtitle timings.", "If it is plain text, name it .txt.")
     block: list[_Cue] = []
+    voices = Voices()
     length = 0
     for cue in _cues(text.split("\n")):
         if block and (
@@ -42,11 +44,11 @@ def read(name: str, data: bytes) -> Document:
             or starts_turn(cue.text)
             or cue.start - block[-1].end > _LONG_PAUSE_SECONDS
         ):
-            _add(builder, block)
+            _add(builder, block, voices)
             block, length = [], 0
         block.append(cue)
         length += len(cue.text)
-    _add(builder, block)
+    _add(builder, block, voices)
     return builder.finish()
 
 
@@ -78,9 +80,9 @@ def _cues(lines: list[str]) -> list[_Cue]:
             continue
         if (voice := _VOICE.search(line)) and voice[1] != speaker:
             speaker = voice[1]
-            spoken = f"{speaker}: {spoken}"
+            spoken = f"**{speaker}:** {spoken}"
         elif speaker and not voice and opens_cue:
-            speaker = ""
+            speaker, spoken = "", spoken if starts_turn(spoken) else f">> {spoken}"
         elif (named := re.match(r"([^:]{1,40}): (?=[a-z])", spoken)) and _last_named(cues, named[0]):
             spoken = spoken[named.end() :]  # meeting tools repeat the name on each cue of one sentence
         cues.append(_Cue(start, end, number + 1, spoken))
@@ -92,8 +94,13 @@ def _last_named(cues: list[_Cue], label: str) -> bool:
     return next((cue.text.startswith(label) for cue in reversed(cues[-20:]) if starts_turn(cue.text)), False)
 
 
-def _add(builder: Builder, cues: list[_Cue]) -> None:
-    texts = [re.sub(r"^(?:>>|[-–] )\s*", "", cue.text) for cue in cues]
+def _add(builder: Builder, cues: list[_Cue], voices: Voices) -> None:
+    """`cues` are of one turn."""
+    texts = [cue.text for cue in cues]
+    turns = []
+    if texts and (turn := turn_at(texts[0], 0)):
+        texts[0] = texts[0][turn[0] :]
+        turns.append((0, turn[1]))
     starts = [0, *accumulate(len(text) + 1 for text in texts)][:-1]
 
     def locate(offset: int) -> Place:
@@ -101,4 +108,7 @@ def _add(builder: Builder, cues: list[_Cue]) -> None:
         return time_place(cue.start), f"L{cue.line}"
 
     text = "\n".join(texts)
-    builder.prose(Reading(text), breaks=cue_breaks(text, starts), locate=locate)
+    block = builder.prose(Reading(text, noise_edits(text)), breaks=cue_breaks(text, starts), locate=locate)
+    voices.hear(block, [0] * len(block), turns)
+    for sentence in block:
+        sentence.quote = sentence.text

@@ -15,11 +15,13 @@ _NEVER_LAST = _words(
 )
 _BEFORE_A_NUMBER = _words(
     "no nos fig figs eq eqs p pp vol vols ch chap sec sect art para ref refs tab ver op ca c b d r fl est ext tel "
+    "alg algo thm lem prop cor def defn ex eqn eqns tbl secs tabs appx abb kap bd "
     "jan feb mar apr jun jul aug sep sept oct nov dec mon tue tues wed thu thur thurs fri sat sun min max avg "
     "stat doc pt rs abs app rev"
 )
 _SOMETIMES_LAST = _words(
     "Inc Ltd Co Corp Bros Jr Sr St Ave Blvd Rd Dept Univ Assn Esq Calif Mass Fla Pub Fed Reg Proc Natl Int Sci "
+    "Mio Mrd Tsd usw evtl inkl bspw "
     "al lit ed eds v resp sp spp subsp var dept govt misc ibid trans cont assoc const equiv impl"
 )
 _OPENING_WORDS = _words(
@@ -93,6 +95,8 @@ def _ends_sentence(text: str, start: int, stop: re.Match[str]) -> bool:
     initial = len(last) == 1 and last.isupper()
     if initial and last in "ACFJKLV" and len(before) > 1 and before[-2][-1].isdigit() and not word.endswith("."):
         return True  # a unit, as in "rated 5 V."
+    if initial and len(before) > 1 and before[-2] in ("Appendix", "Section", "Part", "Annex", "Exhibit"):
+        return True
     if initial or last.rpartition("-")[2] in _SOMETIMES_LAST or ("." in last and _DOTTED.fullmatch(last)):
         return word in _OPENING_WORDS or (word in ("A", "I") and not initial)
     if last == "etc":

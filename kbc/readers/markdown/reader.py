@@ -17,6 +17,7 @@ from kbc.readers.limits import MAX_NESTING, over_limit
 from kbc.readers.lines import meant_breaks
 from kbc.readers.markdown.inline import BLOCK_TAGS, inline_edits, read_inline
 from kbc.readers.metadata import read_front_matter
+from kbc.readers.paper.reader import is_paper, read_paper
 from kbc.readers.reading import Reading, Span
 from kbc.readers.stamps import Transcript, is_transcript
 from kbc.readers.tables import Row, add_table
@@ -37,7 +38,10 @@ _MOST_UNCLOSED_TAGS = 200
 
 def read(name: str, data: bytes) -> Document:
     builder = Builder(name, *decode(name, data))
-    _Reader(builder).read()
+    body = read_front_matter(builder.source or "", builder.metadata)
+    if is_paper(builder.source or "", body):
+        return read_paper(builder, body)
+    _Reader(builder, body).read()
     return builder.finish()
 
 
@@ -62,10 +66,9 @@ def _link_definition(state: StateBlock, line: int, end: int, silent: bool) -> bo
 
 
 class _Reader:
-    def __init__(self, builder: Builder) -> None:
+    def __init__(self, builder: Builder, body: int) -> None:
         self.builder = builder
         text = builder.source or ""
-        body = read_front_matter(text, builder.metadata)
         self.text = re.sub(r"[^\n]", " ", text[:body]) + text[body:]
         self.starts = builder.line_starts
         self.references: dict[str, Any] = {}
@@ -86,7 +89,7 @@ class _Reader:
                     self.transcript.flush()
                 self._other_block(token, tokens, at)
         if self.transcript:
-            self.transcript.flush()
+            self.transcript.finish()
 
     def _other_block(self, token: Token, tokens: list[Token], at: int) -> None:
         if token.type == "heading_open":
