@@ -33,6 +33,8 @@ class Attempt:
     reminder: str = ""
     failures: int = 0
     unusable: int = 0
+    answers_seen: int = 0
+    """How many calls of the run had been answered when this one last failed."""
 
     @property
     def text(self) -> str:
@@ -48,6 +50,11 @@ class Caller(ABC):
         self._stop_reason: ModelError | None = None
         self._quiet_until = 0.0
         self._failures_in_a_row = 0
+        self._answers = 0
+        self._overrun = 0
+        self._flight = threading.Condition()
+        self._in_flight = 0
+        self._one_at_a_time = False
 
     @property
     @abstractmethod
@@ -75,17 +82,48 @@ class Caller(ABC):
         """Waits for any pause to end, and for room in the budget. An error within stops the run."""
         while not self._stopped.is_set() and (pause := self._quiet_until - time.monotonic()) > 0:
             self._stopped.wait(pause)
+        expected = int(estimate_tokens(text) * TOKENIZER_MARGIN) + reply_tokens
         try:
-            with self._meter.holding(int(estimate_tokens(text) * TOKENIZER_MARGIN) + reply_tokens):
+            with self._turn(), self._meter.holding(expected + self._overrun):
                 if self._stop_reason:
                     raise self._stop_reason
                 yield
         except ModelError as error:
             raise self.stop(error).with_traceback(None) from None
 
+    @contextmanager
+    def _turn(self) -> Iterator[None]:
+        with self._flight:
+            self._flight.wait_for(lambda: not (self._in_flight and self._must_go_alone()))
+            self._in_flight += 1
+        try:
+            yield
+        finally:
+            with self._flight:
+                self._in_flight -= 1
+                self._flight.notify_all()
+
+    def _must_go_alone(self) -> bool:
+        """Under a budget the first call does, to learn what a call really costs."""
+        return self._one_at_a_time or bool(self._settings.token_budget and not self._answers)
+
+    def _count_answer(self, prompt_tokens: int, reply_tokens: int, reply_limit: int, *, estimated: bool) -> None:
+        self._meter.count_call(prompt_tokens, reply_tokens, estimated=estimated)
+        # A model that went past its limit once will do so again, and the budget must allow for that.
+        self._overrun = max(self._overrun, reply_tokens - reply_limit)
+        self._failures_in_a_row = 0
+        self._answers += 1
+
+    def _may_try_again(self, attempt: Attempt, *, rate_limited: bool) -> bool:
+        if rate_limited and self._answers > attempt.answers_seen:
+            # The limit lets calls through, and this one only lost its turn.
+            attempt.failures = 0
+        attempt.answers_seen = self._answers
+        attempt.failures += 1
+        return attempt.failures <= self._settings.retries
+
     def _read(self, content: str, attempt: Attempt) -> Reply | None:
         """None means: ask again."""
-        self._failures_in_a_row = 0
         try:
             return read_reply(attempt.prompt.job, content)
         except ValueError as fault:

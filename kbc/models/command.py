@@ -18,6 +18,8 @@ from kbc.models.route import COMMAND_VARIABLE
 
 MOST_OUTPUT_BYTES = 8_000_000
 _POLL_SECONDS = 0.1
+_NO_ATTACHMENTS = {"CLAUDE_CODE_DISABLE_ATTACHMENTS": "1"}
+"""Even with no tools, Claude Code reads any file that a prompt names as @path, and a source could name one."""
 _SHELL_OPERATORS = {"|", "||", "&&", ";", "<", ">", ">>", "2>&1", "2>/dev/null"}
 
 
@@ -85,7 +87,7 @@ class Command:
                     stdout=output,
                     stderr=errors,
                     cwd=folder,
-                    env=environment | {"KBC_MODEL": model, "PWD": folder},
+                    env=environment | _NO_ATTACHMENTS | {"KBC_MODEL": model, "PWD": folder},
                     start_new_session=True,
                 )
             except (OSError, ValueError) as error:

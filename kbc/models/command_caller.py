@@ -38,7 +38,8 @@ class CommandCaller(Caller):
                 run = self._command.run(self._model, attempt.text)
                 answered = run.exit_code == 0 and not run.flooded
                 if answered:
-                    self._meter.count_call(estimate_tokens(attempt.text), estimate_tokens(run.output), estimated=True)
+                    tokens = estimate_tokens(attempt.text), estimate_tokens(run.output)
+                    self._count_answer(*tokens, prompt.reply_limit, estimated=True)
             outcome = self._read(run.output, attempt) if answered else self._after_failure(run, attempt)
         return outcome
 
@@ -60,10 +61,10 @@ class CommandCaller(Caller):
             error = ModelError(said, _TRY_IT)
             if _OVERFLOW.search(complaint):
                 return too_long(attempt.prompt, said)
-        attempt.failures += 1
-        if attempt.failures > self._settings.retries:
+        rate_limited = _RATE_LIMIT.search(complaint) is not None
+        if not self._may_try_again(attempt, rate_limited=rate_limited):
             raise self._give_up(error)
-        self._pause(attempt, rate_limited=_RATE_LIMIT.search(complaint) is not None)
+        self._pause(attempt, rate_limited=rate_limited)
         return None
 
 

@@ -20,7 +20,7 @@ class Dialect:
     # Ollama ignores max_completion_tokens without a word, whereas models that reject max_tokens say so.
     limit_name: str = "max_tokens"
     most_reply_tokens: int = 1 << 30
-    temperature: bool = True
+    temperature: float | None = 0
     effort: int = 0
     thinking_tokens: int = 0
 
@@ -29,8 +29,8 @@ class Dialect:
 
     def parameters(self, prompt: Prompt) -> dict[str, Any]:
         parameters: dict[str, Any] = {self.limit_name: self.reply_limit(prompt)}
-        if self.temperature:
-            parameters["temperature"] = 0
+        if self.temperature is not None:
+            parameters["temperature"] = self.temperature
         if _EFFORTS[self.effort]:
             parameters["reasoning_effort"] = _EFFORTS[self.effort]
         mode = "" if prompt.job == "text" else JSON_MODES[self.json_mode]
@@ -48,8 +48,8 @@ class Dialect:
             return replace(self, limit_name="max_completion_tokens", thinking_tokens=_THINKING_TOKENS)
         if self.limit_name in complaint and self.reply_limit(prompt) > 2048:
             return replace(self, most_reply_tokens=self.reply_limit(prompt) // 2)
-        if self.temperature and "temperature" in complaint.lower():
-            return replace(self, temperature=False)
+        if self.temperature is not None and "temperature" in complaint.lower():
+            return replace(self, temperature=None)
         if _EFFORTS[self.effort] and re.search("reasoning|think", complaint, re.I):
             return replace(self, effort=self.effort + 1)
         return self.looser(prompt) if _NAMES_JSON_MODE.search(complaint) else None

@@ -2,19 +2,27 @@
 
 import json
 import os
+import re
 import time
 from collections.abc import Mapping
 from dataclasses import dataclass
 from email.utils import mktime_tz, parsedate_tz
-from typing import Any
+from ipaddress import ip_address
+from typing import TYPE_CHECKING, Any
 from urllib.parse import urlsplit
+from urllib.request import getproxies
 
 from kbc.errors import ModelError
 from kbc.text.size import shorten
 
+if TYPE_CHECKING:
+    import httpx2
+
 _OPENAI = "https://api.openai.com/v1"
 _SHORTEST_SECRET = 8
 """Shorter keys are placeholders such as "ollama", and hiding them would garble ordinary words."""
+
+_PROXY_VARIABLES = "HTTPS_PROXY, HTTP_PROXY and ALL_PROXY"
 
 UNREACHABLE = 0
 TIMED_OUT = 408
@@ -45,14 +53,17 @@ class Endpoint:
         key = os.environ.get("OPENAI_API_KEY", "").strip()
         if not url and not key:
             raise ModelError(
-                "A reply is needed from the model, and no endpoint is set.",
-                "Set OPENAI_BASE_URL or OPENAI_API_KEY, or do without a model: `KBC_MODEL=embedded kbc rebuild`.",
+                "A reply is needed from the model, and no endpoint is set for this process.",
+                "Set OPENAI_BASE_URL or OPENAI_API_KEY, or KBC_MODEL_COMMAND. "
+                "An MCP client passes on only the variables that its entry names, which `kbc setup` writes.",
             )
         if not (key.isascii() and key.isprintable()):
             raise ModelError("OPENAI_API_KEY holds a line break or a character outside ASCII.", "Copy the key again.")
         self._url, self._key, self._timeout = url or _OPENAI, key, timeout_seconds
         self.address = self.without_key(_public_address(self._url))
         """The URL without credentials, for messages."""
+
+        self.may_use_proxy = not _is_this_machine(self._url) and bool({"http", "https", "all"} & getproxies().keys())
 
         import openai
 
@@ -61,8 +72,7 @@ class Endpoint:
             api_key=key or "none",
             max_retries=0,
             timeout=timeout_seconds,
-            # A redirect would take the sources to a host that the user did not choose.
-            http_client=openai.DefaultHttpx2Client(follow_redirects=False),
+            http_client=_http_client(self._url),
         )
 
     def without_key(self, text: str) -> str:
@@ -74,6 +84,7 @@ class Endpoint:
     def send(self, model: str, text: str, parameters: Mapping[str, Any]) -> Completion | Failure:
         import httpx2
         import openai
+        from socksio import SOCKSError
 
         timed_out = Failure(TIMED_OUT, f"no reply within {self._timeout:g} seconds")
         deadline = time.monotonic() + self._timeout
@@ -88,12 +99,12 @@ class Endpoint:
                         return timed_out
         except openai.APIStatusError as error:
             described = self._describe(error.body or error.message)
-            return Failure(error.status_code, described, _retry_after(error.response.headers))
+            return Failure(error.status_code, described, _retry_after(error.response.headers, error.body))
         except (openai.APITimeoutError, httpx2.TimeoutException):
             return timed_out
-        except (openai.APIConnectionError, httpx2.HTTPError) as error:
+        except (openai.APIConnectionError, httpx2.HTTPError, SOCKSError) as error:
             cause = error.__cause__ if isinstance(error, openai.APIConnectionError) else error
-            status = UNREACHABLE if isinstance(cause, httpx2.ConnectError) else 502
+            status = UNREACHABLE if isinstance(cause, httpx2.ConnectError | httpx2.ProxyError | SOCKSError) else 502
             return Failure(status, self._describe(str(cause or error)))
         return self._read(data.decode("utf-8", "replace"))
 
@@ -106,19 +117,23 @@ class Endpoint:
         choice = _first(body.get("choices"))
         if error := body.get("error") or choice.get("error"):
             code = _count(_first(error).get("code"))
-            return Failure(code if code and 400 <= code < 600 else 502, self._describe(error))
+            return Failure(code if code and 400 <= code < 600 else 502, self._describe(error), _retry_after({}, error))
         if not choice or choice.get("finish_reason") == "error":
             return Failure(502, f"the response holds no reply: {self._describe(text)}")
         message, usage = _first(choice.get("message")), _first(body.get("usage"))
+        prompt_tokens, shown = _count(usage.get("prompt_tokens")), _count(usage.get("completion_tokens"))
+        # Some endpoints bill for thinking that shows in the total alone.
+        written = _count((_count(usage.get("total_tokens")) or 0) - prompt_tokens) if prompt_tokens else None
+        hidden = _count((written or 0) - (shown or 0))
         filtered = "content filter" if choice.get("finish_reason") in ("content_filter", "refusal") else ""
         return Completion(
             content=_text(message.get("content")),
             reasoning=_text(message.get("reasoning_content") or message.get("reasoning")),
             refusal=self._describe(message.get("refusal") or filtered),
             cut_off=choice.get("finish_reason") in ("length", "max_tokens"),
-            prompt_tokens=_count(usage.get("prompt_tokens")),
-            completion_tokens=_count(usage.get("completion_tokens")),
-            reasoning_tokens=_count(_first(usage.get("completion_tokens_details")).get("reasoning_tokens")),
+            prompt_tokens=prompt_tokens,
+            completion_tokens=written if hidden else shown,
+            reasoning_tokens=_count(_first(usage.get("completion_tokens_details")).get("reasoning_tokens")) or hidden,
         )
 
     def _describe(self, error: Any) -> str:
@@ -130,6 +145,36 @@ class Endpoint:
             error = f"{said} ({', '.join(filter(None, labels))})" if any(labels) else said
         printable = "".join(char if char.isprintable() else " " for char in self.without_key(str(error)))
         return shorten(printable, 600)
+
+
+def _http_client(url: str) -> "httpx2.Client":
+    import httpx2
+    import openai
+
+    try:
+        return openai.DefaultHttpx2Client(
+            # A redirect would take the sources to a host that the user did not choose.
+            follow_redirects=False,
+            # So would a proxy, when the model runs on this machine.
+            trust_env=not _is_this_machine(url),
+            verify=httpx2.create_ssl_context(),
+        )
+    except (ValueError, httpx2.InvalidURL):
+        # The library's own message would show the proxy's password.
+        raise ModelError(
+            f"One of {_PROXY_VARIABLES}, or NO_PROXY, holds an address that cannot be used.",
+            "Begin a proxy's address with http://, https://, socks5:// or socks5h://.",
+        ) from None
+    except OSError as error:
+        raise ModelError(f"The certificates cannot be loaded: {error}.", "Correct SSL_CERT_FILE.") from None
+
+
+def _is_this_machine(url: str) -> bool:
+    host = urlsplit(url).hostname or ""
+    try:
+        return ip_address(host).is_loopback or ip_address(host).is_unspecified
+    except ValueError:
+        return host.rstrip(".").rpartition(".")[2] == "localhost"
 
 
 def _public_address(url: str) -> str:
@@ -159,8 +204,9 @@ def _count(value: Any) -> int | None:
     return value if type(value) is int and value > 0 else None
 
 
-def _retry_after(headers: Mapping[str, str]) -> float | None:
-    value = headers.get("retry-after", "")
+def _retry_after(headers: Mapping[str, str], body: object) -> float | None:
+    in_body = re.search(r"retryDelay\W+([\d.]+)s", str(body))
+    value = headers.get("retry-after") or (in_body[1] if in_body else "")
     try:
         return max(0.0, float(value))
     except ValueError:
