@@ -63,10 +63,12 @@ class Verifier:
     def check_synthesis(self, claim: str, evidences: Sequence[str]) -> Verification:
         """Here "supported" means fit to be labelled as a synthesis of `evidences`, and never evidence itself."""
         from kbc.verifier.grounding import synthesis_objections
+        from kbc.verifier.literals import missing_literals
 
         found = sorted(synthesis_objections(claim, evidences), key=lambda objection: objection.verdict != CONTRADICTED)
-        if found:
-            return found[0].verification()
+        missing = missing_literals(claim, "\n".join(evidences))
+        if found or missing:
+            return replace([*found, *missing][0].verification(), literals=not missing, vetoes_judge=bool(missing))
         reason = "the cited facts have its numbers, names and quotations"
         return Verification(SUPPORTED, reason, "synthesis", checked_by=RULES)
 

@@ -112,7 +112,9 @@ class _Planter:
         for some in (fresh, unused, lines, lines):
             for kind, change in changes:
                 for line in some:
-                    if text := change(line, self._material, self._rng):
+                    text = change(line, self._material, self._rng)
+                    # A passage may say a thing both ways, as where a speaker corrects a slip.
+                    if text and (kind == TRUE or text[:-1] not in self._material.passages[line.passage][0]):
                         yield line, kind, self._disguised(text, line, kind)
         kind, change = last_resort
         for line in [*lines, *self._material.whole_passages()] * _ROUNDS:

@@ -20,11 +20,14 @@ _OPEN_EITHER_WAY = re.compile(
     r"|not|no|never|none|neither|but|without|cannot|rarely|hardly|less|least|nothing)\b|n't"
 )
 """With one of these, both a sentence and its denial may hold, or the denial is hard to read."""
-_CASUAL = re.compile(r"(?i)\b(?:i|you|like|kind of|sort of|a bit|a little|enough|right|here|stuff)\b|'s\b.* is ")
+_CASUAL = re.compile(
+    r"(?i)\b(?:i|you|my|like|kind of|sort of|a bit|a little|enough|right|here|stuff|really|pretty|go ahead|at all)\b"
+    r"|'s\b.* is |\bthis (?:is|was|should)\b|\b(\w+ \w+) \1\b"
+)
 """In talk, a denial or a stronger word may pass for a manner of speaking."""
 _AUXILIARY = re.compile(
-    r" (is|are|was|were|will|must|should|can|(?:has|have)(?= been))(?: also| still| now| already)? (?!a few|just|very|then|half|so |"
-    r"\w+ly )"
+    r" (is|are|was|were|will|must|should|can|(?:has|have)(?= been))(?: also| still| now| already)? "
+    r"(?!(?:a few|just|very|then|half|so|all|more|most|far|almost|about|still|such|non|\w+ly)\b)"
 )
 _DENIAL = re.compile(
     r" (is|are|was|were|will|must|should|can)(?: not|n't|not) (?!just|merely|simply|always|yet|necessarily)"
@@ -46,7 +49,7 @@ _STRONGER = (
         ("always and without exception ", "in every single case "),
     ),
     (
-        r"\b(?:may|might|can(?= (?:lead|cause|result|become|help|improve|reduce)\b)) (?=[a-z])",
+        r"\b(?:may|might|can(?= (?:lead|cause|result|become|help|improve|reduce)\b)) (?!\w+ly )",
         ("will in every single case ", "will always and inevitably "),
     ),
     (r"\btends to ", ("is absolutely guaranteed to ",)),
@@ -54,6 +57,7 @@ _STRONGER = (
 )
 _ABSOLUTE = re.compile(r"(?i)\b(?:not|no|never|cannot|without|always|all|every|if|whether|or)\b|n't")
 _MOST_FIGURES = 4
+_FURTHEST_VERB = 90
 _ONLY_LISTED = re.compile(r"(?i)[\W\d]*(?:(?:and|or|to|vs|versus|und|oder|bis|et|ou|y|o|e|и)\b)?[\W\d]*")
 
 
@@ -84,7 +88,7 @@ def reversed_(line: Line, material: Material, rng: random.Random) -> str | None:
 
 
 def _in_main_clause(text: str, word: re.Match[str]) -> bool:
-    return not _SUBORDINATE.search(text, 0, word.start())
+    return word.start() <= _FURTHEST_VERB and not _SUBORDINATE.search(text, 0, word.start())
 
 
 def overstated(line: Line, material: Material, rng: random.Random) -> str | None:

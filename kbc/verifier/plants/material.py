@@ -18,7 +18,7 @@ _NOT_PROSE = re.compile(
     r"[?!\[\]{}<>|*#=\\_`\"→…:]|\.\.|--|//|\w- |et al|\d{4}\.$(?<=, \d{4}\.)|\b(\w+),? \1\b|\(\w[^()]* \d{4}\w?\)"
 )
 _SPOKEN = re.compile(
-    r"(?i)\b(?:i|me|my|we|us(?<!US)|our|you|your|like|a bit|absolutely|gonna|kind of|sort of|stuff|right|here|let's"
+    r"(?i)\b(?:i|me|my|we|our|you|your|like|a bit|absolutely|gonna|kind of|sort of|stuff|right|here|let's"
     r"|basically|figure|table|section|appendix|above|below)\b"
 )
 _LEANS_BACK = re.compile(
@@ -27,7 +27,8 @@ _LEANS_BACK = re.compile(
 )
 _CONNECTIVE = re.compile(
     r"^(?:However|Moreover|Furthermore|Additionally|Finally|Second|Third|First|Notably|Thus|Therefore|Overall|Importantly"
-    r"|Ultimately|Specifically|Similarly|Consequently|In addition|In contrast|By contrast|As a result|For example|For instance), "
+    r"|Ultimately|Specifically|Similarly|Consequently|In addition|In contrast|By contrast"
+    r"|As a result|For example|For instance), "
 )
 _PLAIN_OPENER = re.compile(
     r"(?:The|An?|Each|Every|Most|Some|Many|Several|All|In|On|For|At|[A-Z][\w-]*(?:[^s\W]s|[A-Z]\w*))\b"
@@ -36,7 +37,8 @@ _FINITE = frozenset(
     {"is", "are", "was", "were", "has", "have", "had", "can", "may", "will", "must", "should", "do", "does"}
 )
 _NO_STATEMENT = re.compile(
-    r"(?i)^(?:because|which|or|not|if|when|what|how|why|where|maybe|just|like|let|once|look|think)\b|\. |\b(?:um|uh|yeah|okay|oh|i mean|you know)\b"
+    r"(?i)^(?:because|which|or|not|if|when|what|how|why|where|maybe|just|like|let|once|look|think)\b"
+    r"|\. |^\W|\b(?:um|uh|yeah|okay|oh|i mean|you know)\b"
 )
 _FEWEST_WORDS = 5
 _TWIN = 0.5
