@@ -4,10 +4,18 @@ import asyncio
 import json
 import os
 import shutil
+import subprocess
 import sys
+import threading
+from pathlib import Path
 
+import pytest
 from bases import HANDBOOK, alter, committed, make_base, read, rounds, wiki_text, write
 from mcp import Client, StdioServerParameters
+from scripted_model import ScriptedModel, honest
+
+from kbc.mcp.replies import respond
+from kbc.results.jobs import Job, Jobs
 
 READING = {"search", "show", "query", "status", "lint", "jobs"}
 
@@ -151,3 +159,121 @@ def test_a_compile_uses_the_agents_reply_to_a_filed_question(tmp_path):
     base.compile()
     assert (statement in read(base, page), rounds(base)[page]) == (True, 1)
     assert not base.compile().written
+
+
+def test_an_unknown_argument_is_refused_before_anything_is_done(base):
+    before = committed(base)
+
+    async def use(client, call):
+        refused = await call("rebuild", dryRun=True)
+        assert (refused["failed"], "dryRun" in refused["error"], "dry_run" in refused["fix"]) == (True, True, True)
+        assert not (await call("status", wait_for_previous=True))["failed"]
+
+    session(base, use)
+    assert committed(base) == before
+
+
+def test_a_long_page_and_many_findings_come_in_parts_that_add_up(base):
+    notes = "".join(f"Note {number}: 鏡は広い。 See [this](missing-{number}.md).\n\n" for number in range(900))
+    write(base, HANDBOOK, f"{read(base, HANDBOOK)}\n## Notes\n\n{notes}")
+    base.compile()
+
+    async def read_on(call, tool, key, **arguments):
+        parts = [await call(tool, **arguments)]
+        while "next_offset" in parts[-1] and len(parts) < 4:
+            parts.append(await call(tool, offset=parts[-1]["next_offset"], **arguments))
+        return [part[key] for part in parts]
+
+    async def use(client, call):
+        assert (await call("show", name=HANDBOOK, offset=10**6))["failed"]
+        return await read_on(call, "show", "text", name=HANDBOOK), await read_on(call, "lint", "findings")
+
+    texts, findings = session(base, use)
+    assert len(texts) > 1 and "".join(texts) == read(base, HANDBOOK)
+    assert [one for part in findings for one in part] == [vars(finding) for finding in base.lint().findings[:100]]
+
+
+def test_a_large_job_comes_in_parts_that_add_up():
+    prompt = "".join(f"[{number}] The mirror is wide.\n" for number in range(3000))
+    parts, offset = [], 0
+    while offset is not None:
+        reply = respond(lambda: Jobs([Job("a" * 12, "read", prompt, {})] * 2, 2), offset).structured_content
+        [job], offset = reply["jobs"], reply.get("next_offset")
+        assert bool(reply["notices"]) == (offset is not None)
+        parts.append(job["prompt"])
+    assert len(parts) > 2 and "".join(parts) == prompt
+
+
+def test_a_call_reports_progress_and_outlives_a_client_that_stops_waiting(tmp_path, monkeypatch):
+    base = make_base(tmp_path, {"a.md": "The dome opened in 1990."}, compile=False)
+    released = threading.Event()
+
+    async def use(client, call):
+        asking = asyncio.Event()
+
+        async def on_progress(progress, total, message):
+            if message.startswith("Asking the model"):
+                asking.set()
+
+        waiting = asyncio.create_task(client.call_tool("compile", {}, progress_callback=on_progress))
+        await asyncio.wait_for(asking.wait(), 60)
+        waiting.cancel()
+        await client.list_tools()
+        released.set()
+        return await call("compile"), await call("compile")
+
+    with ScriptedModel(lambda request: released.wait(60) and honest(request)) as model:
+        model.use(monkeypatch)
+        collected, next_call = session(base, use)
+    assert (collected["compiled"], next_call["compiled"]) == (["raw/a.md"], [])
+
+
+def test_a_reference_that_the_client_left_unfilled_is_no_model(base, monkeypatch):
+    monkeypatch.setenv("KBC_MODEL", "${env:KBC_MODEL}")
+    monkeypatch.setenv("KBC_MODEL_COMMAND", "${KBC_MODEL_COMMAND:-}")
+    answer = session(base, lambda client, call: call("query", text="Who locks the gate?"))
+    assert (answer["exit_code"], answer["usage"]) == (0, None)
+
+
+def test_a_missing_endpoint_is_blamed_on_the_clients_entry(tmp_path):
+    base = make_base(tmp_path, {"a.md": "The dome opened in 1990."}, 'model = "big"', compile=False)
+    said = str(session(base, lambda client, call: call("compile")))
+    assert "kbc setup" in said and "embedded" not in said
+
+
+@pytest.mark.skipif(not os.environ.get("KBC_TEST_NPM"), reason="KBC_TEST_NPM names no folder with the TypeScript SDK")
+def test_the_typescript_client_accepts_every_reply(base):
+    write(base, "inbox/pole.md", "The flagpole is 9 m high.")
+    fact = base.search("guide camera weight").hits[0].fact
+    statements = [{"text": "The guide camera weighs 200 g.", "citations": [fact]}]
+    working = [
+        ("search", {"text": "camera"}),
+        ("show", {"name": fact}),
+        ("show", {"name": HANDBOOK}),
+        ("query", {"text": "Who locks the gate?"}),
+        ("file_back", {"question": "Camera weight?", "statements": statements}),
+        ("add", {"sources": ["inbox/pole.md"]}),
+        *((name, {}) for name in ("compile", "status", "lint", "jobs", "rebuild")),
+    ]
+    refused = [
+        ("rebuild", {"dryRun": True}),
+        ("edit", {"page": HANDBOOK, "old": "dome", "new": "roof"}),
+        ("job_reply", {"id": "0" * 12, "reply": {}}),
+    ]
+    plan = {
+        "command": sys.executable,
+        "args": ["-m", "kbc", "-C", str(base.root), "mcp"],
+        "env": {name: os.environ[name] for name in ("PYTHONPATH", "KBC_LOCAL_MODELS") if name in os.environ},
+        "calls": working + refused,
+    }
+    done = subprocess.run(
+        ["node", Path(__file__).with_name("mcp_client.cjs"), json.dumps(plan)],
+        env=os.environ | {"NODE_PATH": str(Path(os.environ["KBC_TEST_NPM"], "node_modules"))},
+        capture_output=True,
+        encoding="utf-8",
+    )
+    assert done.returncode == 0, done.stderr
+    seen = json.loads(done.stdout)
+    assert [reply["failed"] for reply in seen["replies"]] == [False] * len(working) + [True] * len(refused)
+    assert {tool["name"] for tool in seen["tools"] if "outputSchema" in tool} == {name for name, _ in plan["calls"]}
+    assert {prompt["name"] for prompt in seen["prompts"]} == {"ingest", "ask", "write"}
