@@ -27,6 +27,7 @@ if TYPE_CHECKING:
     from kbc.results.guard import LintResult, RebuildResult, Status
     from kbc.results.jobs import Jobs
     from kbc.results.knowledge import Answer, Brief, FactView, PageView, SearchResult
+    from kbc.results.setup import SetupResult
     from kbc.results.sources import AddResult, CompileResult, InitResult, RestoreResult
     from kbc.verifier import Verification, Verifier
 
@@ -247,6 +248,14 @@ class KnowledgeBase:
         from kbc.browse.exporting import export
 
         return self._read(lambda ws: export(ws, format, folder))
+
+    def setup(
+        self, client: str, *, project: str | Path | None = None, undo: bool = False, dry_run: bool = False
+    ) -> SetupResult:
+        """Writes a coding agent's MCP entry, hook and skill into the base, or into the `project` that holds it."""
+        from kbc.commands.setup import setup
+
+        return setup(self.root, client, Path(project) if project else None, undo, dry_run)
 
     def doctor(self) -> DoctorResult:
         """Checks the settings, the installation and any endpoint."""

@@ -19,7 +19,15 @@ _PANELS = {
     "The guard": ["guard.status", "guard.lint", "guard.rebuild"],
     "Changes": ["changes.edit", "changes.review", "changes.history", "changes.diff", "changes.rollback"],
     "Measuring": ["audit.audit", "relay.relay"],
-    "Other ways in": ["viewing.serve", "mcp.mcp", "jobs.jobs", "viewing.export", "doctor.doctor"],
+    "Other ways in": [
+        "viewing.serve",
+        "setup.setup",
+        "setup.hook",
+        "mcp.mcp",
+        "jobs.jobs",
+        "viewing.export",
+        "doctor.doctor",
+    ],
 }
 
 
