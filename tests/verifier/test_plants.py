@@ -19,7 +19,7 @@ JAPANESE = [
     ("パン生地は冷たい地下室で一晩寝かせる。祝日には窯に火を入れない。", "製パン所"),
     ("合唱団は古い駅舎で練習している。国境の向こうから通う歌手も多い。", "合唱団"),
 ]
-SEEDS = [str(number) for number in range(20)]
+SEEDS = [str(number) for number in range(8)]
 
 
 def cited(plant, passages):

@@ -88,6 +88,15 @@ def other_readings(text: str, is_english: bool) -> Iterator[Amount]:
     # Text that was tokenised or transcribed has "3. 5" and "60, 000".
     for match in re.finditer(r"(?<!\d)\d{1,9}(?:\. \d{1,3}|(?:, \d{3})+)(?!\d)", text):
         yield _with_measure(text, Amount(*match.span(), _values(match[0].replace(" ", ""), True)), is_english)
+    yield from _in_words(text, is_english)
+
+
+def _in_words(text: str, is_english: bool) -> Iterator[Amount]:
+    for match in re.finditer(r"\b(half )?an?(?= (?:minute|hour|day|week|month|year|decade)\b)", text):
+        yield _with_measure(text, Amount(*match.span(), frozenset({Decimal("0.5" if match[1] else 1)})), is_english)
+    for match in re.finditer(r"\b(\w+) and a half\b", text):
+        if whole := english.CARDINALS.get(match[1].lower()):
+            yield _with_measure(text, Amount(*match.span(), frozenset({whole + Decimal("0.5")})), is_english)
     for match in re.finditer(r"[^\W\d_]+", text.lower()):
         word = match[0]
         if value := english.IMPLIED_NUMBERS.get(word) if is_english else FOREIGN_CARDINALS.get(word):

@@ -35,6 +35,7 @@ _BEFORE_A_NAME = re.compile(
     r".{4,}(?:[eo]r|ist|[ae]nt|al|ive|ic|ble)|host|guest|new|old|later|plain|open|now|even|just"
 )
 """Roles and adjectives, as in "Researcher Ann Lee"."""
+_DESCRIBING = frozenset(word for pair in (*english.DIRECTIONS, *english.COUNTERPARTS) for side in pair for word in side)
 _SAYS = re.compile(r"(?:say|said|argu|warn|think|thought|believ|writ|wrote|claim|recommend|recall|insist)(?:e?s|ed)?")
 _SOUNDS = str.maketrans("cqzv", "kksf", "aeiouyhw")
 _LONGEST_SPLIT = 3
@@ -123,14 +124,17 @@ def _opens_as_a_name(word: re.Match[str], run: list[re.Match[str]], source: str)
     if speaks or after.startswith("'s "):
         return True
     if len(run) > 1 and word is run[0] and after.startswith(" "):
-        return not (_BEFORE_A_NAME.fullmatch(word[0].lower()) or word[0].lower() in lexicon.VERBS)
+        ordinary = _BEFORE_A_NAME.fullmatch(word[0].lower()) or word[0].lower() in lexicon.VERBS | _DESCRIBING
+        return not ordinary and run[1][0].istitle()
     # It stands where the source has "he", "she" or another name.
     rest = r"\W+".join(following)
     rival = re.search(rf"\b([Ss]?[Hh]e|[A-Z][a-z]+) {rest}\b", source) if following else None
     if not rival or not after.startswith(" "):
         return False
     other = rival[1].lower()
-    return other in ("he", "she") or not (other in _NO_NAMES or _ORDINARY.fullmatch(other))
+    deed = following[0].endswith("ed") or lexicon.IRREGULAR.get(following[0], following[0]) != following[0]
+    named = deed or re.search(rf"[a-z,] {rival[1]}\b", source) is not None
+    return other in ("he", "she") or (named and not (other in _NO_NAMES or _ORDINARY.fullmatch(other)))
 
 
 @lru_cache(maxsize=256)

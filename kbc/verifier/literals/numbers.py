@@ -21,6 +21,8 @@ _UNIT_SIZES = (
 )
 _SAME_SIGN = ({"%", "percentage point"}, {"lb", "£"}, {"°", "°C"}, {"°", "°F"}, {"ton", "tonne"})
 """Units that everyday writing gives one name."""
+_NO_AMOUNT = re.compile(r"(?i)(?:\d:00|\b(?:a|one)[ -](?:third|fourth|fifth|tenth))$")
+"""A full hour's minutes, and a fraction in words, which is seldom meant exactly."""
 _LARGEST_OWN_COUNT = 12
 
 
@@ -45,6 +47,8 @@ def missing_numbers(claim: str, source_text: str, languages: Languages) -> Itera
         written = shorten(claim[ours.start : ours.end], 40)
         same = [theirs for theirs in source.amounts if _same_size(ours, theirs, languages)]
         if any(_same_measure(claim, ours, source, theirs) for theirs in same) or _is_converted(ours, source):
+            continue
+        if _NO_AMOUNT.search(claim, max(ours.start - 4, 0), ours.end):
             continue
         if _is_own_count(ours, source) or _is_part_of_a_date(claim, ours, source, languages):
             continue
@@ -104,7 +108,11 @@ def _same_measure(claim: str, ours: Amount, source: _Source, theirs: Amount) -> 
         return ours.unit == theirs.unit or {ours.unit, theirs.unit} in _SAME_SIGN
     # A bare number may have its unit in a table's header, or leave it understood. "200 visitors" does not.
     counts_things = len(theirs.counts) > 4 and theirs.counts.endswith("s") and theirs.counts.isascii()
-    return not counts_things or ours.unit in english.TEXT_UNITS or ours.unit in source.text.split()
+    return (
+        not counts_things
+        or ours.unit in english.TEXT_UNITS
+        or ours.unit in (*source.text.split(), f"percentage {theirs.counts[:-1]}")
+    )
 
 
 def _is_negative(text: str, amount: Amount) -> bool:
@@ -132,9 +140,9 @@ def _is_own_count(ours: Amount, source: _Source) -> bool:
     size = next(iter(ours.sizes))
     if not ours.spelled or isinstance(size, str):
         return False
-    if not source.text.isascii() and not ours.counts.isascii():
-        return True  # Chinese numerals are also parts of ordinary words.
     rivals = [theirs for theirs in source.amounts if ours.counts and theirs.counts == ours.counts]
+    if not ours.counts.isascii():
+        return size <= 1 or not rivals  # Chinese numerals are also parts of ordinary words.
     if size <= 1:
         return not (ours.unit and rivals)
     plural_rival = any(theirs.counts.endswith("s") and theirs.counts not in ("is", "as", "was") for theirs in rivals)
