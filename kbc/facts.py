@@ -136,7 +136,9 @@ class Name:
 
     text: str
     kind: str
-    """Why: "title", "heading", "marked", "defined", "model", "name", "phrase", or "alias" and "short" of `of`."""
+    """Why: "title", "heading", "marked", "defined", "model", "name", "phrase", or "alias" and "short" of `of`.
+
+    A long source gives "theme", "explained", "discussed" and "abbreviation". A "sense" has its context in `of`."""
     count: int = 1
     of: str = ""
 

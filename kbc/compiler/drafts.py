@@ -89,7 +89,7 @@ class Drafter:
 
         disputed = disputed_facts([fact for _, fact in loaded.values()], self._ws.index.title_of)
         rest = [(mention, fact) for mention, fact in loaded.values() if fact.id not in disputed]
-        defining = [fact for mention, fact in rest if mention.score >= DEFINES]
+        defining = [fact for mention, fact in sorted(rest, key=lambda pair: -pair[0].score) if mention.score >= DEFINES]
         about = [fact for mention, fact in rest if _starts_with_topic(mention) and not fact.lead]
         opening = defining[:1]
         if topic.standing == "model":

@@ -5,6 +5,7 @@ import re
 from collections import Counter
 from itertools import chain
 
+from kbc.compiler.topics.definitions import definition_in
 from kbc.document import Document
 from kbc.facts import Fact, source_title
 from kbc.text.passages import leans_back
@@ -13,6 +14,7 @@ from kbc.text.terms import STOP_WORDS
 
 _MOST_TOKENS = 20 * PAGE_TOKENS
 _FEWEST_TOKENS = 5
+_MOST_DEFINITIONS = 30
 _ANY_WORD = f"[{UNSPACED}]{{2}}|[^\\W\\d_{UNSPACED}]{{3,}}"
 _ASCII_WORD = re.compile("[a-z]{3,}")
 _DEFINES = re.compile(
@@ -43,13 +45,36 @@ def select_key_facts(path: str, document: Document, passages: list[Fact], share:
     section_leaders = {candidates[i].section[:2]: i for i in reversed(best_first)}
     room = min(max(PAGE_TOKENS * 0.85, share * sum(sizes)), _MOST_TOKENS)
     chosen: set[int] = set()
-    for i in [*sorted(section_leaders.values(), key=lambda i: -scores[i]), *best_first]:
+    for i in [
+        *_definitions(candidates, scores, best_first),
+        *sorted(section_leaders.values(), key=lambda i: -scores[i]),
+        *best_first,
+    ]:
         group = [j for j in with_what_it_introduces(candidates, sizes, i) if j not in chosen]
         size = sum(sizes[j] for j in group)
         if size <= min(room, PAGE_TOKENS):
             chosen.update(group)
             room -= size
     return [candidates[i] for i in sorted(chosen)]
+
+
+def _definitions(candidates: list[Fact], scores: list[float], best_first: list[int]) -> list[int]:
+    """The best definition of each term that the source goes on to use, since a topic's page opens with one.
+
+    A term that the author sets out to define brings enough other facts for that page.
+    """
+    best: dict[str, tuple[int, float, int]] = {}
+    for i, fact in enumerate(candidates):
+        if scores[i] > 0 and (found := definition_in(fact.text)):
+            term = found.term.lower().removesuffix("s")
+            best[term] = max(best.get(term, (0, 0, 0)), (found.strength, scores[i], i))
+    texts = [(i, candidates[i].text.lower()) for i in best_first]
+    chosen = []
+    for term, (strength, _, i) in sorted(best.items(), key=lambda entry: entry[1], reverse=True)[:_MOST_DEFINITIONS]:
+        using = [j for j, text in texts if term in text and j != i]
+        if len(using) >= 2:
+            chosen += [i, *using[:2]] if strength == 3 else [i]
+    return chosen
 
 
 def with_what_it_introduces(candidates: list[Fact], sizes: list[int], i: int) -> list[int]:

@@ -10,6 +10,7 @@ from kbc.text.size import estimate_tokens, shorten
 _LONGEST_RUN_TOKENS = 110
 _OPENERS = r"(?:(?:However|Also|Thus|Therefore|Then|Later|So|But|And|Yet|Still|Today|(?:In|By|Since|On) [^,]{3,18}),? )"
 _LEANS_BACK = re.compile(
+    r"(?!In this (?:paper|work|study|article)\b)"
     r"(?!It (?:is|was|has been) (?:\w+ly )?(?:believed|thought|known|said|estimated|recognised|recognized|clear) that )"
     rf"[(\"“]?(?:{_OPENERS}?(?i:it|its|they|their|he|his|she|her|this|these|those|such|both|the (?:latter|former))\b"
     r"(?! (?:document|page|section|PEP|proposal|guide|paper|article|report|note|handbook|manual|year|week)\b)"

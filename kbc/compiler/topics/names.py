@@ -4,6 +4,9 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
+from kbc.compiler.topics.definitions import without_citations
+from kbc.compiler.topics.homonyms import senses
+from kbc.compiler.topics.long_sources import discussed_names
 from kbc.compiler.topics.phrases import HAN, KATAKANA, Token, common_key, joined, key_of, opens_clause, tokenize
 from kbc.compiler.topics.words import (
     CALENDAR,
@@ -15,6 +18,7 @@ from kbc.compiler.topics.words import (
     POINTERS,
     VAGUE,
 )
+from kbc.document import Sentence
 from kbc.facts import CompiledSource, Name
 
 _ARTICLE = re.compile(r"(?i)^(?:the|an?|our) (?=\S)")
@@ -39,8 +43,51 @@ _NO_NAME_ALONE = _GENERIC | NAME_PARTS
 
 
 def find_names(source: CompiledSource) -> list[Name]:
+    facts = source.extraction.facts
+    texts = [without_citations(s.text) for s in source.document.sentences if s.kind != "code" and s.is_content]
+    prose = " ".join(texts)
+    headings = list(dict.fromkeys(heading for fact in facts for heading in fact.section))
+    if len(prose) > _SHORT and _is_english(prose):
+        running = [without_citations(s.text) for s in source.document.sentences if _is_running_text(s)]
+        names = discussed_names(source.title, source.document.author, map(heading_subject, headings), running)
+        names += [Name(subject, "title") for subject in _titled(source.title, prose)]
+    else:
+        names = _names_in_facts(source, headings, prose)
+    found = Counter((topic, "model", "") for fact in facts for topic in fact.topics)
+    known = {common_key(name.text) for name in names}
+    for text in (source.title, *headings, *(text for text in texts if "(" in text or ", also " in text)):
+        for name, alias in _aliases(text):
+            is_subject = len(prose) <= _SHORT or not known.isdisjoint((common_key(name), common_key(alias)))
+            if is_subject and key_of(name) != key_of(alias):
+                found[alias, "alias" if len(prose) <= _SHORT else "abbreviation", name] += 1
+    found.update((alias, "alias", name) for name, alias in source.extraction.aliases)
+    names += [Name(text, kind, count, of) for (text, kind, of), count in sorted(found.items())]
+    names = _with_initials(_with_surnames([name for name in names if common_key(name.text)], prose))
+    return names + senses(source.title, texts)
+
+
+def _titled(title: str, prose: str) -> Iterator[str]:
+    """The parts of a long source's title that name something, unlike "Position" or "Full Workshop"."""
+    parts, folded = title_parts(title), prose.lower()
+    for part in parts:
+        words = re.findall(r"[^\W\d]+", part.lower())
+        is_proper = any(f" {word}" not in prose for word in words)
+        is_discussed = (len(words) > 1 or len(parts) == 1) and folded.count(part.lower()) >= 3
+        if (is_proper or is_discussed) and _is_specific(part.lower()) and (subject := _subject(part, set(), prose)):
+            yield subject
+
+
+def _is_english(prose: str) -> bool:
+    return sum(prose.count(word) for word in (" the ", " and ", " of ", " to ", " is ")) * 300 > len(prose)
+
+
+def _is_running_text(sentence: Sentence) -> bool:
+    return sentence.is_content and sentence.kind in ("prose", "item")
+
+
+def _names_in_facts(source: CompiledSource, headings: list[str], prose: str) -> list[Name]:
+    """A short note has no room for passing remarks, so whatever it names may matter."""
     sentences, facts = source.document.sentences, source.extraction.facts
-    prose = " ".join(sentence.text for sentence in sentences if sentence.kind != "code")
     lower_case = set(_LOWER_CASE_WORD.findall(" ".join(set(prose.split()))))
     folded = prose.lower()
     found: Counter[tuple[str, str, str]] = Counter()
@@ -51,18 +98,18 @@ def find_names(source: CompiledSource) -> list[Name]:
 
     for part in title_parts(source.title):
         put_forward(part, "title")
-    for heading in dict.fromkeys(heading for fact in facts for heading in fact.section):
+    for heading in headings:
         # A subject is spoken of in the text; a heading such as "Open issues" only labels it.
         subject = heading_subject(heading).lower()
         if _is_specific(subject) and folded.count(subject.removesuffix("s")) >= (1 if len(prose) < _SHORT else 3):
             put_forward(heading_subject(heading), "heading")
     for fact in facts:
-        found.update((topic, "model", "") for topic in fact.topics)
         if fact.kind == "code":
             continue
-        tokens = tokenize(fact.text)
-        found.update((name, "name", "") for name in set(_capitalised_names(fact.text, tokens, lower_case, fact.kind)))
-        found.update((phrase, "phrase", "") for phrase in set(_definite_phrases(fact.text, tokens)))
+        text = without_citations(fact.text)
+        tokens = tokenize(text)
+        found.update((name, "name", "") for name in set(_capitalised_names(text, tokens, lower_case, fact.kind)))
+        found.update((phrase, "phrase", "") for phrase in set(_definite_phrases(text, tokens)))
         if not fact.text.isascii():
             found.update((name, "name", "") for name in set(re.findall(_JAPANESE_NAME, fact.text)))
         for phrase in (phrase for number in fact.sentences for phrase in sentences[number].marked):
@@ -74,11 +121,7 @@ def find_names(source: CompiledSource) -> list[Name]:
             and _is_specific(heading_subject(definition[1]).lower())
         ):
             put_forward(definition[1], "defined")
-    for text in (source.title, *dict.fromkeys(heading for fact in facts for heading in fact.section), *_asides(source)):
-        found.update((alias, "alias", name) for name, alias in _aliases(text) if key_of(name) != key_of(alias))
-    found.update((alias, "alias", name) for name, alias in source.extraction.aliases)
-    names = [Name(text, kind, count, of) for (text, kind, of), count in sorted(found.items())]
-    return _with_initials(_with_surnames([name for name in names if common_key(name.text)], prose))
+    return [Name(text, kind, count, of) for (text, kind, of), count in sorted(found.items())]
 
 
 def title_parts(title: str) -> list[str]:
@@ -225,11 +268,6 @@ def _definite_phrases(text: str, tokens: list[Token]) -> Iterator[str]:
             and last.stem == last.exact
         ):
             yield phrase
-
-
-def _asides(source: CompiledSource) -> Iterator[str]:
-    """Sentences that may give a name a second form, whether or not they are key facts."""
-    return (s.text for s in source.document.sentences if s.kind != "code" and ("(" in s.text or ", also " in s.text))
 
 
 def _aliases(text: str) -> Iterator[tuple[str, str]]:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import orjson
 
+from kbc.compiler.topics.definitions import definition_in, is_opinion, without_citations
 from kbc.compiler.topics.names import heading_subject, title_parts
 from kbc.compiler.topics.phrases import Match, Matcher, common_key, searchable
 from kbc.compiler.topics.vocabulary import Nomination, Topic, Vocabulary, decide, nominations
@@ -19,11 +20,11 @@ from kbc.store.index import Index
 DEFINES = 4.0
 """The score from which a fact says what its topic is."""
 
+_DEFINING_SCORES = {1: DEFINES - 0.25, 2: DEFINES + 0.5, 3: DEFINES + 1}
 _FACTS_ABOUT_A_HEADING = 3
 _MOST_PHRASES_TO_SEARCH = 200
-_COPULA = re.compile(
-    r"`?(?: \([^()]*\)|（[^（）]*）)?(?:(?:, [^,]+,)? (?:is|are|was|were) (?:an?|the|one) | refers to |とは|は、)"
-)
+_COPULA = re.compile(r"`?(?: \([^()]*\)|（[^（）]*）)?(?:(?:, [^,]+,)? (?:is|are|was|were) (?:an?|the|one) |とは|は、)")
+_TIME = re.compile(r" \d+:[\d:]+")
 _TABLES = (
     "table if not exists topic_names(key, source, text, kind, times, of_key)",
     "index if not exists topic_names_by_source on topic_names(source)",
@@ -166,7 +167,7 @@ class TopicTable:
                 continue
             if fact.section not in headed:
                 headed[fact.section] = self.matcher.topic_of(heading_subject(fact.section[-1]), local)
-            matches = self.matcher.find(fact.text, local)
+            matches = self.matcher.find(without_citations(fact.text), local)
             if fact.kind == "row":
                 matches = [match for match in matches if fact.text[match[1] : match[1] + 1] != ":"]
             scores: dict[str | None, float] = {}
@@ -210,6 +211,11 @@ def _aboutness(fact: Fact, start: int, end: int) -> float:
     """How far a fact is about the phrase that it mentions."""
     if fact.text.endswith(":"):
         return 0.25
+    defined = None if fact.lead or fact.kind == "row" else definition_in(fact.text)
+    if defined and common_key(defined.term) == common_key(fact.text[start:end]):
+        is_spoken = _TIME.fullmatch(fact.place) is not None
+        return _DEFINING_SCORES[defined.strength] + min(len(fact.text), 150) / 400 - 0.4 * is_spoken
     if fact.text[:start].lower() in ("", "the ", "a ", "an ") and fact.kind != "row":
-        return DEFINES if _COPULA.match(fact.text, end) and not fact.lead else 2.5
+        copula = None if fact.lead else _COPULA.match(fact.text, end)
+        return DEFINES if copula and not is_opinion(fact.text, copula.end()) else 2.5
     return (1.5 if start < len(fact.text) / 3 else 1.0) - 0.5 * bool(fact.lead)

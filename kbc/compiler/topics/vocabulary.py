@@ -1,15 +1,19 @@
 """Which of the names that sources put forward are topics, and which mean the same."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from kbc.compiler.topics.homonyms import Sense, told_apart
 from kbc.compiler.topics.phrases import common_key, key_of, searchable
 from kbc.compiler.topics.wishes import Wishes
 from kbc.facts import Name
 
-_DELIBERATE = {"title", "defined", "model", "alias"}
+_DELIBERATE = {"title", "defined", "model", "alias", "theme"}
+_OF_LONG_SOURCES = {"theme", "explained", "discussed", "abbreviation"}
+_DISCUSSING_SOURCES = 5
+_SMALL_COLLECTION = 20
 _TEMPLATE_HEADING_SOURCES = 12
 
 
@@ -43,19 +47,21 @@ class Vocabulary:
 def nominations(source: str, names: Iterable[Name]) -> list[Nomination]:
     rows = []
     for name in names:
+        if name.kind == "sense":
+            rows.append(Nomination(common_key(name.text.rpartition(" (")[0]), source, name.text, "sense", 1, name.of))
+            continue
         of_key = key_of(name.of) if name.of else ""
-        key = key_of(name.text, proper=name.kind in ("name", "short"))
+        key = key_of(name.text, proper=name.kind in ("name", "short", *_OF_LONG_SOURCES))
         rows.append(Nomination(key, source, name.text, name.kind, name.count, of_key))
         if name.of:
-            rows.append(
-                Nomination(of_key, source, name.of, "name" if name.kind == "short" else "defined", name.count, "")
-            )
+            kind = {"short": "name", "abbreviation": "explained"}.get(name.kind, "defined")
+            rows.append(Nomination(of_key, source, name.of, kind, name.count, ""))
     return rows
 
 
 def decide(rows: Iterable[Nomination], wishes: Wishes) -> Vocabulary:
     by_key: dict[str, list[Nomination]] = defaultdict(list)
-    for row in rows:
+    for row in _with_homonyms_apart(list(rows)):
         by_key[row.key].append(row)
     ignored = {key for name in wishes.ignore for key in _both_keys(name)}
     ignored |= {key for key in by_key if key.startswith("=") and common_key(key[1:]) in ignored} if ignored else set()
@@ -69,9 +75,10 @@ def decide(rows: Iterable[Nomination], wishes: Wishes) -> Vocabulary:
         if key not in ignored:
             members[_canonical(key, same_as)] += [row for row in group if not row.of_key or key in same_as]
     vocabulary = Vocabulary()
+    is_small = len({row.source for group in by_key.values() for row in group}) <= _SMALL_COLLECTION
     for key in members.keys() | wanted.keys():
         group = members.get(key, [])
-        if key in wanted or (key not in ignored and _is_topic(group)):
+        if key in wanted or (key not in ignored and _is_topic(group, is_small)):
             vocabulary.topics[key] = _describe(key, group, wanted.get(key), wishes)
     for key in (vocabulary.topics.keys() | same_as.keys()) - (ignored - wanted.keys()):
         if (topic := _canonical(key, same_as)) in vocabulary.topics:
@@ -80,6 +87,19 @@ def decide(rows: Iterable[Nomination], wishes: Wishes) -> Vocabulary:
         if row.of_key in vocabulary.phrases and row.key not in ignored and row.key not in wanted:
             vocabulary.local.setdefault(row.source, {})[row.key] = vocabulary.phrases[row.of_key]
     return vocabulary
+
+
+def _with_homonyms_apart(rows: list[Nomination]) -> Iterator[Nomination]:
+    """A name that sources use for different things means, in each of them, that source's thing and no other."""
+    senses: dict[str, list[Sense]] = defaultdict(list)
+    for row in sorted(row for row in rows if row.kind == "sense"):
+        senses[row.key].append(Sense(row.source, row.text, frozenset(row.of_key.split())))
+    apart = {key: labels for key, own in senses.items() if (labels := told_apart(own))}
+    yield from (row for row in rows if row.kind != "sense" and searchable(row.key).strip() not in apart)
+    for key, labels in apart.items():
+        for source, label in labels.items():
+            yield Nomination(key_of(label), source, label, "defined", 1, "")
+            yield Nomination(key, source, label.rpartition(" (")[0], "short", 1, key_of(label))
 
 
 def _is_plain_word(key: str) -> bool:
@@ -106,8 +126,10 @@ def _synonyms(by_key: dict[str, list[Nomination]], wishes: Wishes) -> dict[str, 
         # "C-API" is "C API".
         if "-" in key and (spaced := searchable(key).strip().replace("-", " ")) in by_key:
             same_as[key] = spaced
+        elif "-" in key and (closed := key.replace("-", "")) in by_key:
+            same_as[closed] = key
     for key, group in by_key.items():
-        meanings = {row.of_key for row in group if row.kind == "alias"}
+        meanings = {row.of_key for row in group if row.kind in ("alias", "abbreviation")}
         # "PC" follows its expansion everywhere, unless sources expand it differently.
         if len(meanings) == 1:
             same_as[key] = meanings.pop()
@@ -129,22 +151,27 @@ def _canonical(key: str, same_as: dict[str, str]) -> str:
     return key
 
 
-def _is_topic(group: list[Nomination]) -> bool:
+def _is_topic(group: list[Nomination], is_small: bool) -> bool:
+    """Among many sources any name turns up twice, so a large collection asks for more than a small one."""
     kinds = {row.kind for row in group}
     if kinds & _DELIBERATE:
         return True
-    sources, times = len({row.source for row in group}), sum(row.times for row in group)
     if len({row.source for row in group if row.kind == "heading"}) >= _TEMPLATE_HEADING_SOURCES:
         return False
+    sources, times = len({row.source for row in group}), sum(row.times for row in group)
     if kinds == {"phrase"}:
-        return sources >= 2 and times >= 3
-    return bool(kinds & {"heading", "marked"}) or sources >= 2 or times >= 3
+        return is_small and sources >= 2 and times >= 3
+    is_singled_out = bool(kinds & {"explained", "heading", "marked"})
+    if is_small:
+        return is_singled_out or sources >= 2 or times >= (7 if "discussed" in kinds else 3)
+    return sources >= (2 if is_singled_out else _DISCUSSING_SOURCES)
 
 
 def _describe(key: str, group: list[Nomination], wanted: str | None, wishes: Wishes) -> Topic:
     times: dict[tuple[str, str], int] = defaultdict(int)
     for row in group:
-        times[row.key, row.text] += row.times
+        # One talk that says a name a hundred times does not settle its spelling.
+        times[row.key, row.text] += min(row.times, 3)
     ranked = sorted([(-count, len(text), text, form) for (form, text), count in times.items()], reverse=True)
     usual = {form: text for _, _, text, form in ranked}
     name = wanted or usual.get(key) or min(usual.values())
@@ -155,10 +182,10 @@ def _describe(key: str, group: list[Nomination], wanted: str | None, wishes: Wis
         standing = "wanted"
     elif "model" in kinds:
         standing = "model"
-    elif _is_plain_word(key) and "title" not in kinds:
+    elif _is_plain_word(key) and not kinds & {"title", "theme"}:
         standing = "word"
     else:
-        standing = "defined" if kinds & {"defined", "alias"} else "titled" if "title" in kinds else "name"
-    if not wanted and name.islower() and name.split()[0].isalpha():
+        standing = "defined" if kinds & {"defined", "alias", "theme"} else "titled" if "title" in kinds else "name"
+    if not wanted and name.islower() and name.split()[0].replace("-", "").isalpha():
         name = name[0].upper() + name[1:]
     return Topic(name, sorted(aliases), standing, len({row.source for row in group}))

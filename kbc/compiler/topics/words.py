@@ -33,6 +33,7 @@ CALENDAR = _words("""
 POINTERS = _words("""
     figure fig table section chapter page step appendix part item example note footnote line equation eq listing
     option case phase version volume vol paragraph slide row column sheet number question answer day week level stage
+    tab sec proc alg eqn thm theorem lemma algorithm
     issue rule article exhibit box scenario approach alternative
 """)
 """With a number or letter after them, these point into a document: "Figure 3"."""
@@ -78,3 +79,15 @@ NAME_PARTS = PEOPLES | _words("""
 """Capitalised as parts of longer names, or as adjectives, and no subject alone."""
 
 CONNECTORS = _words("of de du van von der den da di del la le al bin ibn")
+
+SPOKEN = _words("""
+    yeah okay oh uh um gonna wanna gotta got going really actually basically pretty kind sort thing stuff lot know think
+    mean want look looking talk talking guy cool super right hey thank
+""")
+"""Singular. What speech is padded with."""
+
+MEASURES = POINTERS | _words("""
+    accuracy average cost count error file gain number performance rate ratio result score set setting size study task
+    time value
+""")
+"""Singular. A phrase that ends in one of these is something that a study reports, and not what it is about."""

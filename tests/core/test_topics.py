@@ -1,0 +1,51 @@
+from bases import make_base, read, topics
+
+PADDING = " ".join(
+    f"On day {day} the crew walked to the shore and counted {day + 3} of the boats." for day in range(90)
+)
+
+
+def opening(base, name):
+    return base.show(name).text.split("\n# ")[1].split("\n\n")[1]
+
+
+def test_a_long_source_gives_what_it_defines_and_dwells_on_and_not_what_it_names(tmp_path):
+    text = (
+        f"# Notes from the coast\n\n{PADDING}\n\nSilt debt is a real worry. Millers fear silt debt in wet years. "
+        "Silt debt refers to the mud that a pond gathers while nobody dredges it. A lease may forbid silt debt. "
+        "We paid off the silt debt in spring. We wrote to Lowtide Bank about it. The URL of Lowtide Bank has changed. "
+        "Nobody knows the URL. We asked Lowtide Bank for the URL."
+    )
+    base = make_base(tmp_path, {"coast.md": text})
+    assert topics(base) == {"Silt debt"}
+    assert "refers to the mud" in opening(base, "Silt debt")
+
+
+def test_a_name_that_is_only_cited_is_no_topic(tmp_path):
+    text = "Ponds fill up (Marsh et al., 2021). The rig follows Okafor and Marsh (2022). See Tab. {} and Sec. 2."
+    assert topics(make_base(tmp_path, {"a.md": text.format(1), "b.md": text.format(2)})) == set()
+
+
+def test_things_that_share_a_name_get_a_page_each(tmp_path):
+    base = make_base(tmp_path, {
+        "bird.md": "Kestrel is a falcon. Kestrel hunts voles. Kestrel nests in barns.",
+        "boat.md": "Kestrel is a ferry. Kestrel carries forty cars. Kestrel sails daily.",
+    })  # fmt: skip
+    assert topics(base) == {"Kestrel (falcon)", "Kestrel (ferry)"}
+    assert "cars" not in read(base, "wiki/topics/kestrel-falcon.md")
+    assert "cars" in read(base, "wiki/topics/kestrel-ferry.md")
+
+
+def test_two_descriptions_of_one_thing_share_a_page(tmp_path):
+    base = make_base(tmp_path, {
+        "a.md": "Kestrel is a ferry. Kestrel carries forty cars. Kestrel sails daily.",
+        "b.md": "Kestrel is a ship. Kestrel sails at noon. Kestrel takes no more cars in winter.",
+    })  # fmt: skip
+    assert topics(base) == {"Kestrel"}
+
+
+def test_a_large_collection_asks_for_more_than_two_mentions(tmp_path):
+    sources = {f"{n}.md": f"Mill {n}00 is old. We sold its flour to Lowtide Bakery." for n in range(6)}
+    sources |= {f"{n}.md": f"The pond was mapped with Weir Studio in year {n}." for n in (6, 7)}
+    sources |= {f"{n}.md": f"We met Tam Brun{chr(97 + n)} there." for n in range(8, 25)}
+    assert topics(make_base(tmp_path, sources)) == {"Lowtide Bakery"}
