@@ -92,8 +92,16 @@ def test_no_sentence_is_denied_whose_denial_may_hold_too(sentence):
     assert "reversed" not in {plant.kind for seed in SEEDS for plant in plants([(sentence, "")], [], 4, 0, seed)}
 
 
-def test_numbers_that_are_only_listed_are_not_swapped():
-    passages = [("The mirrors of the telescope weigh 20 kg and 48 kg.", "")]
+@pytest.mark.parametrize(
+    "sentence",
+    [
+        "The mirrors of the telescope weigh 20 kg and 48 kg.",
+        "The warden has (2) a key to the dome, and (3) a lamp.",
+        "There is a gap between 3 spare mirrors and 25 of them.",
+    ],
+)
+def test_numbers_whose_order_says_nothing_are_not_swapped(sentence):
+    passages = [(sentence, "")]
     assert "swapped" not in {plant.kind for seed in SEEDS for plant in plants(passages, [], 4, 0, seed)}
 
 

@@ -58,6 +58,7 @@ _STRONGER = (
 _ABSOLUTE = re.compile(r"(?i)\b(?:not|no|never|cannot|without|always|all|every|if|whether|or)\b|n't")
 _MOST_FIGURES = 4
 _FURTHEST_VERB = 90
+_IN_ANY_ORDER = re.compile(r"(?i)\b(?:or|between|ranges?|ranging|varying|oder|zwischen|ou|entre)\b")
 _ONLY_LISTED = re.compile(r"(?i)[\W\d]*(?:(?:and|or|to|vs|versus|und|oder|bis|et|ou|y|o|e|и)\b)?[\W\d]*")
 
 
@@ -108,12 +109,9 @@ def swapped(line: Line, material: Material, rng: random.Random) -> str | None:
         (one, other)
         for one, other in combinations(figures, 2)
         if _is_comparable(text, one, other)
-        and (
-            not _ONLY_LISTED.fullmatch(text, one.end, other.start)
-            or (text[: one.start].endswith("from ") and "rang" not in text)
-        )
+        and (not _ONLY_LISTED.fullmatch(text, one.end, other.start) or (text[: one.start].endswith("from ")))
     ]
-    if not pairs or len(figures) > _MOST_FIGURES or re.search(r"\bor\b", text):
+    if not pairs or len(figures) > _MOST_FIGURES or _IN_ANY_ORDER.search(text):
         return None
     one, other = rng.choice(pairs)
     first, second = text[one.start : one.end], text[other.start : other.end]
@@ -121,7 +119,7 @@ def swapped(line: Line, material: Material, rng: random.Random) -> str | None:
 
 
 def _figures(line: Line) -> list[Amount]:
-    """Numbers in digits that stand alone: no label ("GPT-4", "Python 3"), end of a range, or day of a month."""
+    """Numbers in digits that stand alone: no label ("GPT-4", "(2)"), end of a range, or day of a month."""
     text = line.text
     dates = find_dates(text, line.is_english)
     figures = []
@@ -129,8 +127,9 @@ def _figures(line: Line) -> list[Amount]:
         before, after = text[: amount.start], text[amount.end :]
         labels = line.is_english and re.search(r"(?<!^)\b[A-Z][\w.-]* ?$|[A-Za-z]$", before)
         attached = re.search(r"[-–/+±~]$|\d $", before) or re.match(r"[-–/A-Za-z]", after)
+        enumerates = not amount.unit and re.match(r"[)\]]|\. ", after)
         dated = any(date.start <= amount.start < date.end for date in dates)
-        if not (amount.spelled or labels or attached or dated or amount.sizes & {0, 1}):
+        if not (amount.spelled or labels or attached or enumerates or dated or amount.sizes & {0, 1}):
             figures.append(amount)
     return figures
 
@@ -140,7 +139,9 @@ def _is_comparable(text: str, one: Amount, other: Amount) -> bool:
     sizes = [float(size) for amount in (one, other) for size in amount.sizes if isinstance(size, Decimal)]
     if len(one.sizes | other.sizes) != 2 or len(sizes) != 2 or years[0] != years[1] or one.unit != other.unit:
         return False
-    return years[0] or max(sizes) > 1.1 * min(sizes)
+    # Bare numbers may be versions or labels, whose order says nothing.
+    measured = one.unit or any(len(amount.counts) > 3 or not amount.counts.isascii() for amount in (one, other))
+    return years[0] or (bool(measured) and max(sizes) > 1.1 * min(sizes))
 
 
 def invented(line: Line, material: Material, rng: random.Random) -> str | None:
