@@ -1,5 +1,7 @@
 """Checking that a base and this machine can do what the settings ask."""
 
+import os
+import sqlite3
 from importlib.util import find_spec
 
 from kbc.compiler.choice import asked_model, recorded_model
@@ -9,10 +11,13 @@ from kbc.config import SETTINGS_FILE
 from kbc.guard.questions import read_checks
 from kbc.models.route import waits_for_agent
 from kbc.results.doctor import Diagnosis, DoctorResult
+from kbc.store import sqlite_support
 from kbc.store.files import read_if_present
 from kbc.store.layout import LEDGER
 from kbc.text.size import counted
 from kbc.workspace import Workspace
+
+_LONGEST_WINDOWS_PATH = 259
 
 
 def doctor(ws: Workspace) -> DoctorResult:
@@ -25,6 +30,7 @@ def doctor(ws: Workspace) -> DoctorResult:
         checks.append(Diagnosis("git", True, f"{LEDGER} merges by union"))
     elif (ws.root / ".git").exists():
         checks.append(Diagnosis("git", False, ".gitattributes lacks kbc's lines", "Run `kbc init` to add them."))
+    checks += [_check_sqlite(), _check_paths(ws)]
     off = (
         "switched off by KBC_LOCAL_MODELS"
         if find_spec("sentence_transformers")
@@ -41,3 +47,28 @@ def doctor(ws: Workspace) -> DoctorResult:
 
     endpoint = [Diagnosis(**vars(found)) for found in check_endpoint(model, ws.settings.llm)]
     return DoctorResult(checks + endpoint, endpoint_failed=not all(check.ok for check in endpoint))
+
+
+def _check_sqlite() -> Diagnosis:
+    if shortcoming := sqlite_support.sqlite_shortcoming():
+        return Diagnosis("SQLite", False, shortcoming, sqlite_support.FIX)
+    return Diagnosis("SQLite", True, sqlite3.sqlite_version)
+
+
+def _check_paths(ws: Workspace) -> Diagnosis:
+    """A base that works here may be cloned on Windows."""
+    paths = [LEDGER, *ws.index.by_path, *(record.path for record in ws.manifest)]
+    longest = max(paths, key=_windows_length)
+    room = _LONGEST_WINDOWS_PATH - _windows_length(f"/{longest}")
+    if room >= _windows_length(str(ws.root) if os.name == "nt" else "C:/Users/name/notes"):
+        return Diagnosis("paths", True, f"on Windows, the base's own folder may have a path of {room} characters")
+    return Diagnosis(
+        "paths",
+        False,
+        f"{longest} is past Windows' limit of {_LONGEST_WINDOWS_PATH} characters for a whole path",
+        "Shorten its name, or on Windows switch on long paths, for the system and for git (core.longpaths).",
+    )
+
+
+def _windows_length(path: str) -> int:
+    return len(path.encode("utf-16-le", "replace")) // 2

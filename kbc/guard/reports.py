@@ -7,18 +7,15 @@ from pathlib import Path
 
 import orjson
 
-from kbc.markdown.inline import escape
+from kbc.guard.report_markdown import Table, changes_table, markdown_report
 from kbc.results import FactChange, ModelUse, Problem, RejectedClaim, as_json
 from kbc.results.guard import Check, RebuildResult
 from kbc.store.files import write_atomically
 from kbc.store.layout import LOCAL
 from kbc.store.outputs import write_report_file
-from kbc.text.size import counted, shorten
 
 _FOLDER = f"{LOCAL}/rebuilds"
 _KEPT = 100
-_ROWS = 100
-"""With the cells cut short, this keeps a report within the size of a pull request's description."""
 
 _WORST_FIRST = ("regressed", "repaired", "source_changed", "uncovered", "same")
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
@@ -59,40 +56,28 @@ def tally(result: RebuildResult) -> str:
     return ", ".join(f"{count} {verdict}" for verdict, count in verdicts.items()) or "none"
 
 
-def _markdown(result: RebuildResult) -> bytes:
-    def table(header: tuple[str, ...], rows: list[tuple[str, ...]]) -> str:
-        # "@" is an entity, or a quoted name would notify somebody on GitHub.
-        cells = [
-            [escape(shorten(c, 140)).replace("\\|", "|").replace("|", "\\|").replace("@", "&#64;") for c in row]
-            for row in rows
-        ]
-        lines = ["| " + " | ".join(row) + " |" for row in (header, ["---"] * len(header), *cells[:_ROWS])]
-        return "\n".join(lines) + (f"\n\n…and {len(rows) - _ROWS:,} more." if len(rows) > _ROWS else "")
-
-    facts = [f"Guard: {reason}" for reason in result.reasons] + [f"Objection: {text}" for text in result.objections]
-    facts += [f"{problem.message} {problem.fix}" for problem in result.problems] + result.notices
+def rebuild_points(result: RebuildResult) -> list[str]:
+    points = [f"Objection: {text}" for text in result.objections] + [f"Guard: {reason}" for reason in result.reasons]
     if result.id:
-        facts += [f"Checks: {tally(result)} (seed {result.seed})", f"Rounds cleared: {result.rounds_cleared}"]
-        facts.append(f"Model calls: {result.model_calls}")
-    blocks = [
-        f"## kbc rebuild: {result.outcome}",
-        "\n".join(f"- {escape(shorten(fact, 400))}" for fact in facts[:_ROWS]),
-    ]
-    if result.checks:
-        rows: list[tuple[str, ...]] = [
-            (
-                check.verdict,
-                check.question,
-                check.origin,
-                *(("", "") if check.verdict == "same" else (check.old, check.new)),
-            )
-            for check in worst_first(result.checks)
+        points[:0] = [
+            f"Checks: {tally(result)} (seed {result.seed})",
+            f"Rounds cleared: {result.rounds_cleared}",
+            f"Model calls: {result.model_calls}",
         ]
-        blocks += ["### Checks", table(("Verdict", "Question", "Origin", "Old answer", "New answer"), rows)]
-    if result.changes:
-        rows = [(change.page, change.change, change.old, change.new) for change in result.changes]
-        blocks += [f"### {counted(len(rows), 'fact')} changed", table(("Page", "Change", "Old", "New"), rows)]
-    return ("\n\n".join(filter(None, blocks)) + "\n").encode()
+    return points + [f"{problem.message} {problem.fix}" for problem in result.problems] + result.notices
+
+
+def checks_table(result: RebuildResult) -> Table:
+    rows = []
+    for check in worst_first(result.checks):
+        answers = ("", "") if check.verdict == "same" else (check.old, check.new)
+        rows.append((check.verdict, check.question, check.origin, *answers))
+    return Table("Checks", ("Verdict", "Question", "Origin", "Old answer", "New answer"), rows)
+
+
+def _markdown(result: RebuildResult) -> bytes:
+    tables = [checks_table(result), changes_table(result.changes)]
+    return markdown_report(f"kbc rebuild: {result.outcome}", rebuild_points(result), tables).encode()
 
 
 def _junit(result: RebuildResult) -> bytes:

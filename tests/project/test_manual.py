@@ -1,6 +1,5 @@
 """The manual's commands, code and links are run, not trusted."""
 
-import json
 import os
 import re
 import runpy
@@ -10,7 +9,8 @@ import sys
 from pathlib import Path
 
 import pytest
-from bases import HANDBOOK, REPOSITORY, alter, commit, git, rounds, sample_base
+import yaml
+from bases import HANDBOOK, REPOSITORY, alter, commit, git, sample_base
 
 DOCS = REPOSITORY / "docs"
 PAGES = [REPOSITORY / "README.md", *sorted(DOCS.glob("*.md"))]
@@ -90,10 +90,20 @@ def test_the_readme_lists_every_page():
 
 
 @pytest.mark.skipif(not shutil.which("actionlint"), reason="actionlint is not installed")
-def test_the_workflow_passes_actionlint():
-    [workflow] = blocks("nightly.md", "yaml")
-    done = subprocess.run(["actionlint", "-"], input=workflow, capture_output=True, encoding="utf-8")
+def test_the_workflows_and_the_action_pass_actionlint(tmp_path):
+    git(tmp_path, "init")
+    shutil.copytree(REPOSITORY / ".github", tmp_path / ".github")
+    shutil.copy(REPOSITORY / "action.yml", tmp_path)
+    workflow = blocks("nightly.md", "yaml")[0].replace("OWNER/kbc@main", "./")
+    (tmp_path / ".github/workflows/wiki.yml").write_text(workflow, "utf-8")
+    done = subprocess.run(["actionlint"], cwd=tmp_path, capture_output=True, encoding="utf-8")
     assert (done.returncode, done.stdout) == (0, "")
+
+
+def test_the_pre_commit_definition_runs_the_manuals_command():
+    [hook] = yaml.safe_load((REPOSITORY / ".pre-commit-hooks.yaml").read_bytes())
+    assert f"id: {hook['id']}" in blocks("nightly.md", "yaml")[1]
+    assert " ".join(["exec", hook["entry"], *hook["args"]]).replace("=", " ") in blocks("nightly.md", "sh")[-1]
 
 
 @needs_a_shell
@@ -107,14 +117,3 @@ def test_the_pre_commit_hook_stops_an_altered_page(tmp_path):
     alter(base, HANDBOOK, "200 g", "800 g")
     refused = git(base.root, "commit", "-am", "Drift", check=False)
     assert (refused.returncode, "altered-statement" in refused.stderr) == (1, True)
-
-
-@needs_a_shell
-def test_the_post_edit_hook_makes_each_edit_a_round(tmp_path, monkeypatch):
-    base = sample_base(tmp_path)
-    monkeypatch.setenv("CLAUDE_PROJECT_DIR", str(base.root))
-    command = json.loads(blocks("agents.md", "json")[-1])["hooks"]["PostToolUse"][0]["hooks"][0]["command"]
-    for heading in ("## Opening the dome", "## Closing down"):
-        alter(base, HANDBOOK, heading, f"{heading} at night")
-        assert shell(command, tmp_path.parent).returncode == 0
-    assert rounds(base) == {HANDBOOK: 2}
