@@ -7,6 +7,7 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import lru_cache
 from urllib.parse import unquote
 
 from kbc.audit.corpus import Corpus
@@ -50,17 +51,13 @@ class Resolver:
         titled = [(source.title, path) for path, source in corpus.sources.items()]
         for title, path in titled + [(name, p.path) for p in pages.values() for name in (p.title, *p.aliases)]:
             self._by_title[_key(title)].append(path)
-        self._targets = {
-            path: [(reference, self._resolve(path, reference)) for reference in page.references]
-            for path, page in pages.items()
-        }
+        self._targets = {path: self._resolved(page) for path, page in pages.items()}
 
-    def cited_by(self, page: str) -> Cited:
-        """Follows source pages on to raw."""
-        cited, waiting, seen = Cited(), [page], {page}
+    def cited_by(self, page: WikiPage) -> Cited:
+        """Follows source pages on to raw. `page` may be an earlier version, or one that is gone."""
+        cited, waiting, seen = Cited(), [page], {page.path}
         while waiting:
-            here = waiting.pop()
-            for target in self._cited_targets(here):
+            for target in self._cited_targets(waiting.pop()):
                 if target in self._corpus.sources:
                     cited.sources.add(target)
                 elif target in self._in_folder:
@@ -69,8 +66,8 @@ class Resolver:
                     cited.elsewhere = True
                 elif target not in seen:
                     seen.add(target)
-                    waiting.append(target)
-        outside = (reference for reference, target in self._targets[page] if target is None)
+                    waiting.append(self._pages[target])
+        outside = (reference for reference, target in self._targets_of(page) if target is None)
         cited.lines_linking_out = {reference.line for reference in outside if _SCHEME.match(reference.target)}
         return cited
 
@@ -84,20 +81,22 @@ class Resolver:
                 if doubt := _dead_end(reference):
                     yield reference.line, doubt
 
-    def _cited_targets(self, page: str) -> list[str]:
+    def _targets_of(self, page: WikiPage) -> list[tuple[Reference, str | None]]:
+        return self._targets[page.path] if self._pages.get(page.path) is page else self._resolved(page)
+
+    def _resolved(self, page: WikiPage) -> list[tuple[Reference, str | None]]:
+        return [(reference, self._resolve(page.path, reference)) for reference in page.references]
+
+    def _cited_targets(self, page: WikiPage) -> list[str]:
         """An empty text stands for something outside the folders."""
         targets = []
-        for reference, target in self._targets[page]:
+        for reference, target in self._targets_of(page):
             # A source page that links to another does not thereby draw on it.
-            onward = (
-                target in self._pages and self._pages[target].about_a_source and not self._pages[page].about_a_source
-            )
+            onward = target in self._pages and self._pages[target].about_a_source and not page.about_a_source
             if reference.cites or onward or (target in self._folders.raw_files and not is_attachment(target)):
                 targets.append(target or "")
-        if self._pages[page].about_a_source and not any(
-            t in self._corpus.sources or t in self._in_folder for t in targets
-        ):
-            namesakes = [path for path in self._by_name[_key(_stem(page))] if path in self._corpus.sources]
+        if page.about_a_source and not any(t in self._corpus.sources or t in self._in_folder for t in targets):
+            namesakes = [path for path in self._by_name[_key(_stem(page.path))] if path in self._corpus.sources]
             return namesakes or targets or [""]
         return targets
 
@@ -161,6 +160,7 @@ def _stem(path: str) -> str:
     return name.rpartition(".")[0] or name
 
 
+@lru_cache(maxsize=20_000)
 def _key(name: str) -> str:
     """The same for "Main Mirror" and "main-mirror"."""
     return "-".join(re.findall(r"[^\W_]+|[+#]", re.sub("['’]", "", unicodedata.normalize("NFKC", name).casefold())))

@@ -1,17 +1,23 @@
 """Raw, read and indexed in memory."""
 
+import re
+import unicodedata
+from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from kbc.audit.search import SentenceIndex
+from kbc.audit.amounts import Amounts
+from kbc.audit.search import Hit, SentenceIndex
 from kbc.document import Document
 from kbc.errors import SourceError
-from kbc.progress import Progress
+from kbc.progress import Progress, no_progress
 from kbc.readers import MAX_FILE_BYTES, is_attachment, read_document
 from kbc.text.language import looks_english
 from kbc.text.terms import terms
+
+_BY_A_SLIP = 6
 
 
 @dataclass
@@ -32,8 +38,21 @@ class Source:
         """All that it says, with its headings and what its header tells."""
         document = self.document
         headings = dict.fromkeys(heading for sentence in document.sentences for heading in sentence.section)
-        header = (self.path, document.title, document.author, document.date, document.url)
-        return "\n".join([*header, *headings, *(sentence.text for sentence in document.sentences)])
+        speakers = dict.fromkeys(sentence.speaker for sentence in document.sentences)
+        return "\n".join([self.header, *headings, *speakers, *(sentence.text for sentence in document.sentences)])
+
+    @property
+    def header(self) -> str:
+        document = self.document
+        return "\n".join([self.path, document.title, document.author, document.date, document.url])
+
+    @cached_property
+    def letters(self) -> str:
+        return letters(self.text)
+
+    @cached_property
+    def amounts(self) -> Amounts:
+        return Amounts(self.text)
 
     @cached_property
     def wording(self) -> str:
@@ -54,27 +73,48 @@ def spaced(found: Iterable[str]) -> str:
     return f" {' '.join(found)} "
 
 
+def letters(text: str) -> str:
+    """Its letters and digits alone, so that line breaks, hyphens and punctuation make no difference."""
+    return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", text).casefold())
+
+
 class Corpus:
-    def __init__(self, files: Mapping[str, Path], progress: Progress) -> None:
+    """Any set of sources: all of raw for an audit, or only those of one page."""
+
+    def __init__(self, files: Mapping[str, Path] | None = None, progress: Progress = no_progress) -> None:
         self.sources: dict[str, Source] = {}
         self.unreadable: list[str] = []
         """Why, for each such file."""
         self.index = SentenceIndex()
-        for done, (path, file) in enumerate(files.items(), 1):
+        for done, (path, file) in enumerate((files or {}).items(), 1):
             if not is_attachment(path):
                 self._read(path, file)
-            progress("Reading raw", done, len(files))
+            progress("Reading raw", done, len(files or ()))
 
-    def having(self, wording: str) -> Source | None:
-        """The first source with these terms in a row."""
-        words = set(wording.split())
-        holders = (source for source in self.sources.values() if words <= source.vocabulary)
-        return next((source for source in holders if wording in source.wording), None)
+    def add(self, path: str, document: Document) -> None:
+        """Takes a source that has been read already."""
+        if document.sentences and path not in self.sources:
+            self.sources[path] = Source(path, document)
+            self.index.add(path, document)
+            vars(self).pop("common_words", None)
+
+    def holding(self, text: str, as_words: bool = False) -> Source | None:
+        """The first source with these letters, or these whole words, in a row."""
+        found = terms(text)
+        needed = set(found if as_words else found[1:-1])
+        holders = (source for source in self.sources.values() if needed <= source.vocabulary)
+        if as_words:
+            return next((source for source in holders if spaced(found) in source.wording), None)
+        return next((source for source in holders if letters(text) in source.letters), None)
+
+    def context(self, hit: Hit) -> str:
+        """What a sentence need not say: its source's title, author and date, its headings and its speaker."""
+        return "\n".join([self.sources[hit.source].header, *hit.sentence.section, hit.sentence.speaker])
 
     @cached_property
     def common_words(self) -> set[str]:
         """The terms of the words that raw writes in lower case, and which are thus no names."""
-        return {word for source in self.sources.values() for word in lower_case_words(source.text)}
+        return lower_case_words(" ".join(source.text for source in self.sources.values()))
 
     def _read(self, path: str, file: Path) -> None:
         try:
@@ -85,12 +125,14 @@ class Corpus:
         except OSError as error:
             self.unreadable.append(f"{path} cannot be read: {error.strerror}.")
         else:
-            if document.sentences:
-                self.sources[path] = Source(path, document)
-                self.index.add(path, document)
+            self.add(path, document)
 
 
 def lower_case_words(text: str) -> set[str]:
     """Their terms. Only words that stand alone: a part of an address or of a file name says nothing about case."""
-    chunks = (chunk.strip("\"'(),.:;!?") for chunk in set(text.split()))
-    return set(terms(" ".join(word for word in chunks if word.isalpha() and word.islower())))
+    counts: Counter[str] = Counter()
+    for chunk, count in Counter(text.split()).items():
+        counts[chunk.strip("\"'(),.:;!?")] += count
+    # Transcripts write even names in lower case now and then.
+    common = (word for word, count in counts.items() if word.islower() and _BY_A_SLIP * count > counts[word.title()])
+    return set(terms(" ".join(filter(str.isalpha, common))))

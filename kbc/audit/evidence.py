@@ -1,4 +1,4 @@
-"""A claim together with what raw has on it: what every rule looks at."""
+"""A claim together with what its sources have on it: what every rule looks at."""
 
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -8,6 +8,24 @@ from kbc.audit.pages import Claim
 from kbc.audit.results import RawPassage
 from kbc.audit.search import Hit, Query
 
+SUPPORTED = 0.4
+"""The share of a claim that one passage must hold to count as its evidence."""
+ANYWHERE = 0.1
+"""The support that a number or name has from standing anywhere in the sources."""
+
+
+@dataclass(slots=True)
+class Evidence:
+    """The passage that a statement rests on. All fields are plain values, so it can be stored as JSON."""
+
+    source: str
+    sentence: int
+    """Its position among the source's sentences."""
+    place: str
+    text: str
+    share: float
+    """How much of the statement it holds, from 0 to 1."""
+
 
 @dataclass
 class Case:
@@ -16,10 +34,14 @@ class Case:
     """The few claims above it on the page."""
     corpus: Corpus
     own: list[Source]
-    """The page's sources. Empty if it cites none, and all of raw then stands in."""
+    """The page's sources."""
     query: Query
-    found: list[Hit]
-    """Sentences of those sources, best first."""
+
+    @cached_property
+    def found(self) -> list[Hit]:
+        """Sentences of those sources, best first."""
+        index = self.corpus.index
+        return index.with_neighbours(self.query, index.search(self.query, self._paths))
 
     @cached_property
     def share(self) -> float:
@@ -30,29 +52,37 @@ class Case:
         return self.found[0].passage if self.found else None
 
     @property
-    def searched(self) -> str:
-        """How a message names what was searched."""
-        return "the page's sources" if self.own else "raw"
+    def evidence(self) -> Evidence | None:
+        """The best passage, however little of the claim it holds."""
+        return replace(self.evidence_at(self.found[0]), share=round(self.share, 3)) if self.found else None
+
+    def evidence_at(self, hit: Hit) -> Evidence:
+        passage = hit.passage
+        return Evidence(hit.source, self.corpus.index.position(hit), passage.place, passage.text, round(hit.share, 3))
 
     def search(self, text: str) -> list[Hit]:
         """Sentences of the same sources that are like a part of the claim."""
-        index = self.corpus.index
-        return index.search(index.query(text), [source.path for source in self.own])
+        return self.corpus.index.search(self.corpus.index.query(text), self._paths)
 
     def having(self, key: str) -> list[Hit]:
         """Sentences of the same sources that have this key, those most like the claim first."""
-        return self.corpus.index.search(self.query, [source.path for source in self.own], needing=key)
+        return self.corpus.index.search(self.query, self._paths, needing=key)
 
     def without(self, left_out: set[str]) -> "Case":
         """The case of what the claim says beside these keys."""
         kept = {key: weight for key, weight in self.query.items() if key not in left_out}
         total = sum(kept.values())
-        query = {key: weight / total for key, weight in kept.items()}
-        return replace(self, query=query, found=self.corpus.index.search(query, [source.path for source in self.own]))
+        return replace(self, query={key: weight / total for key, weight in kept.items()})
 
     def has(self, wording: str) -> bool:
         """Whether the sources have these terms in a row."""
-        if not self.own:
-            return self.corpus.having(wording) is not None
         words = set(wording.split())
-        return any(words <= source.vocabulary and wording in source.wording for source in self.own)
+        return any(words <= source.vocabulary and (len(words) == 1 or wording in source.wording) for source in self.own)
+
+    @property
+    def _paths(self) -> tuple[str, ...]:
+        return tuple(source.path for source in self.own)
+
+
+def open_case(claim: Claim, preceding: list[Claim], corpus: Corpus, own: list[Source]) -> Case:
+    return Case(claim, preceding, corpus, own, corpus.index.query(claim.text))

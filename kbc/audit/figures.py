@@ -6,19 +6,17 @@ from dataclasses import dataclass
 from functools import lru_cache
 from itertools import combinations, takewhile
 
-from kbc.verifier import lexicon
+from kbc.audit.amounts import in_decimals
+from kbc.english import CARDINALS, DAYS, FRACTIONS, MONTHS, ORDINALS, SCALE_SUFFIXES, SCALES, UNIT_SIZES
 from kbc.verifier.tokens import Token, says_same, tokenize
 from kbc.verifier.verbatim import plain
 
-_SUFFIXES = {"k": "thousand", "K": "thousand", "M": "million", "mn": "million", "B": "billion", "bn": "billion"}
 _NUMBER = r"\d+(?:\.\d+)?"
-_SUFFIXED = re.compile(rf"(?<![\w.])({_NUMBER})({'|'.join(_SUFFIXES)})\b")
+_SUFFIXED = re.compile(rf"(?<![\w.])({_NUMBER})({'|'.join(SCALE_SUFFIXES)})\b")
 _SCALED_RANGE = re.compile(rf"(?<![\d,.])({_NUMBER})( ?[-–] ?| to | and )(?=\W?({_NUMBER}) (thousand|[mb]illion))")
 _SHORT_YEARS = re.compile(r"\b((1\d|20)\d\d[-–])(\d\d)\b(?!-)")
-_SPELLED = "|".join([*lexicon.CARDINALS, *lexicon.ORDINALS, *lexicon.SCALES])
-_MAY_HOLD_ONE = re.compile(rf"\d|\b(?:(?i:{_SPELLED})|{'|'.join(lexicon.MONTHS)})\b")
-_FRACTIONS = {"half": 2, "third": 3, "quarter": 4, "fifth": 5, "tenth": 10}
-_DECIMALS = {"¼": ".25", "½": ".5", "¾": ".75"}
+_SPELLED = "|".join([*CARDINALS, *ORDINALS, *SCALES])
+_MAY_HOLD_ONE = re.compile(rf"\d|\b(?:(?i:{_SPELLED})|{'|'.join(MONTHS)})\b")
 _ONE_PERIOD = re.compile(
     r"\b(for|within|after|than|lasts?|lasted|takes?|took) an? (?=(?:hour|day|week|month|year|decade)\b)"
 )
@@ -29,14 +27,6 @@ _REACH = 3
 _ABOUT_YEARS = 3
 _LONGEST_TEXT = 2500
 _MOST_OPERANDS = 12
-_DAYS = {"day": 1, "week": 7, "month": 30.44, "year": 365.25, "decade": 3652.5, "century": 36525}
-_UNIT_SIZES: tuple[Mapping[str, float], ...] = (
-    {"mg": 1e-6, "g": 1e-3, "oz": 0.02835, "lb": 0.4536, "kg": 1, "tonne": 1e3},
-    {"mm": 1e-3, "cm": 0.01, "inch": 0.0254, "ft": 0.3048, "yd": 0.9144, "m": 1, "km": 1e3, "mi": 1609.3},
-    {"acre": 0.4047, "ha": 1},
-    {"ml": 1e-3, "l": 1},
-    {"ms": 1 / 86_400_000, "s": 1 / 86_400, "min": 1 / 1440, "h": 1 / 24, **_DAYS},
-)
 
 
 @dataclass(slots=True, eq=False)
@@ -80,8 +70,8 @@ def figures(text: str) -> tuple[Figure, ...]:
     text = _ONE_PERIOD.sub(r"\1 one ", text[:_LONGEST_TEXT])
     if not _MAY_HOLD_ONE.search(text):
         return ()
-    text = re.sub(r"(?<=\d) ?([¼½¾])", lambda found: _DECIMALS[found[1]], text)
-    text = _SUFFIXED.sub(lambda found: f"{found[1]} {_SUFFIXES[found[2]]}", plain(text))
+    text = _SUFFIXED.sub(lambda found: f"{found[1]} {SCALE_SUFFIXES[found[2]]}", plain(in_decimals(text)))
+    text = re.sub(r"(?<=\d)-(?=thousand|[mb]illion)", " ", text)
     text = re.sub(r"\b(\w+) or more (?=[a-z])", r"at least \1 ", text)
     text = re.sub(r"(?i)\bhalf an? (?=[mb]illion)", "0.5 ", text)
     text = _SCALED_RANGE.sub(_scale_both_ends, _SHORT_YEARS.sub(r"\1\2\3", text))
@@ -97,10 +87,10 @@ def figures(text: str) -> tuple[Figure, ...]:
             counts = after.key if after.kind in ("word", "name") or after.key == "×" else ""
             label = tokens[at - 1].key if at and tokens[at - 1].kind == "name" else ""
             amount = _amount(token)
-            if amount and (parts := _FRACTIONS.get(after.lower.removesuffix("s"))) and amount < parts:
+            if amount and (parts := FRACTIONS.get(after.lower.removesuffix("s"))) and amount < parts:
                 amount, token.unit, token.bound = 100 * amount / parts, "%", "about"
             period = "".join(other.lower for other in tokens[at + 2 : at + 3])[:-1]  # "six dry years"
-            if period in _DAYS and after.kind == "word" and token.key.isdecimal() and not token.unit:
+            if period in DAYS and after.kind == "word" and token.key.isdecimal() and not token.unit:
                 token.unit = period
             other_end = at + {"from": 2, "to": -2}.get(token.bound, 0)
             partner = tokens[other_end].key if other_end != at else ""
@@ -138,6 +128,8 @@ def agree(ours: Figure, theirs: Figure) -> bool:
         return all(not (a and b) or a == b for a, b in zip(one.date, other.date, strict=True)) and any(
             a and b for a, b in zip(one.date, other.date, strict=True)
         )
+    if one.key.endswith("0s") and one.key[2:] == other.key:
+        return True  # the 1960s are the '60s
     if other.kind == "date" and (year := other.date[0]):
         if one.key.endswith("0s") and one.key[:-1].isdecimal():
             return 0 <= year - int(one.key[:-1]) < (100 if one.key.endswith("00s") else 10)
@@ -150,7 +142,7 @@ def agree(ours: Figure, theirs: Figure) -> bool:
     short, long = sorted((one.unit, other.unit), key=len)
     if short and not scale and short not in (long, long.partition("/")[0]):
         return False
-    if one.unit in _DAYS and not other.unit and theirs.counts and not ours.is_specific:
+    if one.unit in DAYS and not other.unit and theirs.counts and not ours.is_specific:
         return False  # "two forms" is not "two months"
     if other.key.count(".") > 1 and other.key.startswith(f"{one.key}."):
         return True  # 3.11 for 3.11.0
@@ -161,12 +153,12 @@ def agree(ours: Figure, theirs: Figure) -> bool:
     amount = theirs.amount * (scale[other.unit] / scale[one.unit] if scale else 1)
     if one.unit == "%" and not other.unit and 0 < amount < 1:
         amount *= 100
-    return _rounds_to(amount, ours, converted=one.unit != other.unit and scale is not None)
+    return rounds_to(amount, ours, converted=one.unit != other.unit and scale is not None)
 
 
 def unit_scale(one: Token, other: Token) -> Mapping[str, float] | None:
     """The sizes of the units of their kind, if both measure the same kind of thing."""
-    return next((scale for scale in _UNIT_SIZES if one.unit in scale and other.unit in scale), None)
+    return next((scale for scale in UNIT_SIZES if one.unit in scale and other.unit in scale), None)
 
 
 def is_worked_out(ours: Figure, given: Sequence[Figure], comparing: bool) -> bool:
@@ -177,7 +169,7 @@ def is_worked_out(ours: Figure, given: Sequence[Figure], comparing: bool) -> boo
     if ours.amount is None or ours.token.kind == "date":
         return False
     unit = ours.token.unit
-    if unit in _DAYS and any(abs(days / _DAYS[unit] - ours.amount) < 0.6 for days in _spans(given, _DAYS[unit])):
+    if unit in DAYS and any(abs(days / DAYS[unit] - ours.amount) < 0.6 for days in _spans(given, DAYS[unit])):
         return True
     numbers = [figure for figure in given if figure.token.kind == "number" and figure.amount]
     alike = list(dict.fromkeys(figure.amount or 0 for figure in numbers if figure.token.unit == unit))[:_MOST_OPERANDS]
@@ -186,8 +178,8 @@ def is_worked_out(ours: Figure, given: Sequence[Figure], comparing: bool) -> boo
         results += [100 - amount for amount in alike]
     pairs = combinations(numbers[:_MOST_OPERANDS], 2)
     amounts = [sorted((a.amount or 1, b.amount or 1)) for a, b in pairs if a.token.unit == b.token.unit]
-    if ours.counts in MULTIPLES or ours.token.key.endswith(":1"):
-        return any(_rounds_to(high / low, ours, converted=True) for low, high in amounts)
+    if ours.counts in MULTIPLES:
+        return any(rounds_to(high / low, ours, converted=True) for low, high in amounts)
     if comparing:
         results += [abs(one - other) for one, other in combinations(alike, 2)]
         changes = (100 * (high - low) / base for low, high in amounts for base in (low, high))
@@ -204,7 +196,7 @@ def _spans(given: Sequence[Figure], unit_days: float) -> Iterator[float]:
     return (abs(one - other) for one, other in combinations(days, 2))
 
 
-def _rounds_to(exact: float, ours: Figure, converted: bool) -> bool:
+def rounds_to(exact: float, ours: Figure, converted: bool) -> bool:
     amount, bound = abs(ours.amount or 0), ours.token.bound
     exact = abs(exact)
     whole, _, decimals = ours.token.key.lstrip("-").partition(".")

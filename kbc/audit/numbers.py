@@ -1,16 +1,15 @@
 """Numbers and dates that the source gives otherwise, or not at all."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from kbc.audit.corpus import spaced
-from kbc.audit.evidence import Case
-from kbc.audit.figures import MULTIPLES, Figure, agree, figures, is_worked_out, unit_scale
-from kbc.audit.results import ERROR_SCORE, Doubt
+from kbc.audit.corpus import Source, spaced
+from kbc.audit.evidence import ANYWHERE, Case
+from kbc.audit.figures import MULTIPLES, Figure, agree, figures, is_worked_out, rounds_to, unit_scale
+from kbc.audit.results import ERROR_SCORE, SLIGHT, Doubt
 from kbc.audit.search import Hit, keys
-from kbc.text.terms import terms
-from kbc.verifier import lexicon
+from kbc.english import AMOUNTS
 
 _SENTENCES_READ = 10
 _FIGURES_SOUGHT = 4
@@ -20,7 +19,7 @@ _COMPARING = re.compile(
 )
 _BY_CHANCE = 0.2
 """The fit below which a short or rounded figure may be the same by chance."""
-_IDIOMS = lexicon.AMOUNTS | {"1", "0", "1th", "2th", "3th"}
+_IDIOMS = AMOUNTS | {"1", "0", "1th", "2th", "3th"}
 """Spelled out, these seldom count anything: "one reason", "the first to say so"."""
 _RANKS = ("2th", "3th")
 """These count after all where the source plainly gives another rank."""
@@ -28,6 +27,9 @@ _SAME_PLACE = 0.4
 """The fit from which a figure of the source is taken to be the one that the claim repeats."""
 _MUCH_BETTER = 0.3
 _AS_GOOD = 0.11
+_MOST_FIGURES = 6
+"""A sentence with more is a flattened table, in which no figure has a place."""
+_PLAIN_FIT = 0.6
 
 
 @dataclass(slots=True)
@@ -38,23 +40,49 @@ class _Place:
 
 def number_doubts(case: Case, english: bool) -> Iterator[Doubt]:
     claimed = figures(case.claim.text)
-    if not claimed:
+    best = [hit for hit in case.found[:2] if len(hit.said) > 2]
+    # Most figures stand in the best passage as they do on the page, and reading all others takes time.
+    if all(_is_idle(ours, english) or any(_is_copied(ours, hit) for hit in best) for ours in claimed):
         return
-    hits = case.found[:_SENTENCES_READ]
-    # A long claim draws on several sentences, and a figure's own may hold little else of it.
-    for ours in claimed[:_FIGURES_SOUGHT]:
-        for key in (*keys(" ".join(sorted(ours.things))), *_other_spellings(ours)):
-            known = {hit.number for hit in hits}
-            hits += [hit for hit in case.having(key)[:2] if hit.number not in known]
-    places = [_Place(figure, hit) for hit in hits for figure in figures(hit.text)]
+    places = _places(_sentences_on(case, claimed))
     unclaimed = [place for place in places if not any(agree(ours, place.figure) for ours in claimed)]
     for ours in claimed:
-        idiom = _is_idiom(ours) or ours.token.lower.endswith("dozen")
-        # Other languages group digits and name months in their own ways.
-        if (ours.spelled and not english) or (idiom and ours.token.key not in _RANKS):
-            continue
-        if (doubt := _doubt(case, ours, places, unclaimed)) and (not idiom or doubt.score >= ERROR_SCORE):
+        doubt = None if _is_idle(ours, english) else _doubt(case, ours, places, unclaimed)
+        if doubt and (not is_idiom(ours) or doubt.score >= ERROR_SCORE):
             yield doubt
+
+
+def _is_idle(ours: Figure, english: bool) -> bool:
+    """Other languages spell numbers and name months in their own ways."""
+    idiom = is_idiom(ours) or ours.token.lower.endswith("dozen")
+    return (ours.spelled and not english) or (idiom and ours.token.key not in _RANKS)
+
+
+def _is_copied(ours: Figure, hit: Hit) -> bool:
+    return re.search(rf"(?<![\w.,]){re.escape(ours.token.text)}(?![.,]?\w)", hit.text) is not None
+
+
+def number_support(case: Case, ours: Figure) -> tuple[float, Hit | None]:
+    """How well the sources give this figure in the claim's surroundings, and where."""
+    places = [place for place in _places(_sentences_on(case, [ours])) if agree(ours, place.figure)]
+    best = max(places, key=lambda place: _fit(case, ours, place), default=None)
+    fit, hit = (_fit(case, ours, best), best.sentence) if best else (0.0, None)
+    if case.found and case.share > fit and _in_header(case, ours):
+        return case.share, case.found[0]
+    return fit + ANYWHERE * any(_gives(source, ours) for source in case.own), hit
+
+
+def _sentences_on(case: Case, claimed: Sequence[Figure]) -> list[Hit]:
+    """A long claim draws on several sentences, and a figure's own may hold little else of it."""
+    hits = {hit.number: hit for hit in case.found[:_SENTENCES_READ]}
+    for ours in claimed[:_FIGURES_SOUGHT]:
+        for key in (*keys(ours.token.text)[:1], *keys(ours.counts), *_other_spellings(ours)):
+            hits |= {hit.number: hit for hit in case.having(key)[:2] if hit.number not in hits}
+    return list(hits.values())
+
+
+def _places(hits: list[Hit]) -> list[_Place]:
+    return [_Place(figure, hit) for hit in hits for figure in figures(hit.text)]
 
 
 def _doubt(case: Case, ours: Figure, places: list[_Place], unclaimed: list[_Place]) -> Doubt | None:
@@ -72,28 +100,71 @@ def _doubt(case: Case, ours: Figure, places: list[_Place], unclaimed: list[_Plac
     run_together = bool(ours.label) and case.has(spaced([ours.label + ours.token.key]))  # GPT 4 and GPT4
     if run_together or _in_header(case, ours) or _is_ratio_given(ours, places):
         return None
-    if fit < 2 * _SAME_PLACE and _follows_from_others(case, ours, places):
+    if (fit < 2 * _SAME_PLACE or ours.counts in MULTIPLES) and _follows_from_others(case, ours, places):
         return None
-    elsewhere = same is not None or case.has(spaced(_digits(ours)))
-    if rival and (fit >= _SAME_PLACE or (same is None and _is_in_best_passage(case, ours, rival))):
-        score = min(0.45 + 0.45 * fit, 0.95) - 0.12 * (not ours.is_specific) - 0.1 * (same is not None)
+    given = same is not None or any(_gives(source, ours) for source in case.own)
+    if not given and (hit := _in_uncited_source(case, ours)):
+        message = f"{text} is from {hit.source}, which the page does not cite."
+        return Doubt("uncited-source", 0.38, text, message, hit.passage)
+    if rival and _is_counterpart(case, ours, rival, given):
         message = f"The page says {text} where the source says {rival.figure.token.text}."
-        return Doubt("changed-number", score, text, message, rival.sentence.passage)
-    if elsewhere and ours.is_specific:
-        score = 0.2 if _is_given_anywhere(case, ours) else 0.4
-        return Doubt("absent-number", score, text, f"No passage like this gives {text}.", case.nearest, True)
-    measured = ours.counts in MULTIPLES or (ours.token.unit and not ours.spelled)
-    # A decade or century is mostly the writer's summary of dates.
-    period = ours.shape.endswith("s") or ours.counts == "centuri"
-    score = 0.4 if period else 0.68 if ours.is_specific else 0.45 if measured else 0.25
-    return Doubt("absent-number", score, text, f"{text} is not in {case.searched}.", case.nearest, True)
+        return Doubt("changed-number", _gravity(ours, rival, fit, given), text, message, rival.sentence.passage)
+    if given:
+        return Doubt("absent-number", SLIGHT, text, f"No passage like this gives {text}.", case.nearest, True)
+    # A date or a small count is mostly the writer's own knowledge, and a factor the writer's own sum.
+    measured = ours.is_specific and ours.token.kind != "date" and not ours.shape.endswith("s")
+    score = 0.5 if measured else 0.36 if ours.is_specific or ours.counts in MULTIPLES else SLIGHT
+    if measured and ours.token.unit and not any(_gives(source, ours) for source in case.corpus.sources.values()):
+        score = ERROR_SCORE
+    return Doubt("absent-number", score, text, f"{text} is not in the page's sources.", case.nearest, True)
 
 
-def _is_in_best_passage(case: Case, ours: Figure, rival: _Place) -> bool:
-    """Free paraphrase keeps few words. Yet if the likeliest sentence measures the same thing, that is the place."""
-    theirs = rival.figure
-    alike = ours.token.unit == theirs.token.unit != "" or ours.things & theirs.things or ours.shape.endswith("s")
-    return bool(alike) and rival.sentence in case.found[:2] and _fit(case, ours, rival) >= _BY_CHANCE
+def _in_uncited_source(case: Case, ours: Figure) -> Hit | None:
+    """A page often repeats a figure from another page, without that page's source."""
+    if not _is_distinctive(ours) or ours.token.kind == "date":
+        return None
+    hits = case.corpus.index.search_everywhere(case.query)
+    fitting = (hit for hit in hits if hit.share >= _BY_CHANCE and any(agree(ours, f) for f in figures(hit.text)))
+    return next(fitting, None)
+
+
+def _is_counterpart(case: Case, ours: Figure, rival: _Place, given: bool) -> bool:
+    """Whether the source's figure is the one that the claim repeats. It takes more if the sources have both."""
+    fit = _fit(case, ours, rival)
+    if len(figures(rival.sentence.text)) > _MOST_FIGURES:
+        return False
+    if given:
+        return fit >= _PLAIN_FIT and rival.sentence in case.found[:2]
+    # Free paraphrase keeps few words. Yet if the likeliest sentence measures the same thing, that is the place.
+    likeliest = _are_alike(ours, rival.figure) and rival.sentence in case.found[:2]
+    return fit >= (_BY_CHANCE if likeliest else _SAME_PLACE)
+
+
+def _gravity(ours: Figure, rival: _Place, fit: float, given: bool) -> float:
+    """Only a figure that the sources have nowhere, in place of one that measures the same, is an error."""
+    dated = ours.token.kind == "date" and _is_one_part_off(ours.token.date, rival.figure.token.date)
+    alike = dated or _are_alike(ours, rival.figure) or len(ours.neighbours & rival.figure.neighbours) > 1
+    # A range or a version is often the writer's own, and a transcript hears a version wrongly.
+    loose = ours.partner or (ours.label and rival.sentence.is_spoken)
+    if given or loose or not alike or fit < _PLAIN_FIT:
+        return min(0.3 + 0.2 * fit, 0.55)
+    return min(0.52 + 0.2 * fit, 0.9)
+
+
+def _are_alike(ours: Figure, theirs: Figure) -> bool:
+    return ours.token.unit == theirs.token.unit != "" or bool(ours.things & theirs.things) or ours.shape.endswith("s")
+
+
+def _gives(source: Source, ours: Figure) -> bool:
+    """Whether the source has the amount anywhere, in any spelling or rounded."""
+    token = ours.token
+    if ours.amount is None or token.kind == "date":
+        parts = [part for part in token.date[::2] if part] or map(float, re.findall(r"\d+", token.key))
+        only_a_day = token.date[1] and not token.date[0]
+        return not only_a_day and all(part in source.amounts.near(part) for part in parts)
+    scales = (1, 0.01) if token.unit == "%" else (1,)
+    amount = abs(ours.amount)
+    return any(rounds_to(near / scale, ours, False) for scale in scales for near in source.amounts.near(amount * scale))
 
 
 def _follows_from_others(case: Case, ours: Figure, places: list[_Place]) -> bool:
@@ -112,7 +183,7 @@ def _follows_from_others(case: Case, ours: Figure, places: list[_Place]) -> bool
     return ours.counts not in MULTIPLES and ours.amount is not None and is_worked_out(ours, above, comparing=False)
 
 
-def _is_idiom(figure: Figure) -> bool:
+def is_idiom(figure: Figure) -> bool:
     return figure.spelled and figure.token.key in _IDIOMS
 
 
@@ -172,7 +243,7 @@ def _is_one_part_off(ours: tuple[int, int, int], theirs: tuple[int, int, int]) -
 
 def _could_replace(ours: Figure, theirs: Figure) -> bool:
     one, other = ours.token, theirs.token
-    if ours.shape != theirs.shape or (_is_idiom(theirs) and not other.unit):
+    if ours.shape != theirs.shape or (is_idiom(theirs) and not other.unit):
         return False
     if one.kind == "date":
         return bool(other.date[0]) if one.date[0] else bool(other.date[1])
@@ -189,28 +260,9 @@ def _could_replace(ours: Figure, theirs: Figure) -> bool:
     return bool(one.unit) or high <= (100 if same_thing else 10) * low
 
 
-def _digits(ours: Figure) -> list[str]:
-    """The terms by which a source would give it."""
-    if ours.token.kind == "date" and ours.token.date[0]:
-        return [str(ours.token.date[0])]
-    return [term for term in terms(ours.token.text) if term[0].isdigit()] or terms(ours.token.text)[-1:]
-
-
-def _is_given_anywhere(case: Case, ours: Figure) -> bool:
-    """Whether any sentence of the sources has the figure, and with its unit or the thing it counts if it is short."""
-    found = case.search(f"{ours.token.text} {ours.counts}")
-    theirs = [figure for hit in found[:_SENTENCES_READ] for figure in figures(hit.text) if agree(ours, figure)]
-    if ours.token.date[1]:
-        return any(figure.token.date[1] for figure in theirs)
-    return _is_distinctive(ours) or any(
-        figure.token.unit == ours.token.unit and (ours.token.unit or figure.things & ours.things) for figure in theirs
-    )
-
-
 def _in_header(case: Case, ours: Figure) -> bool:
     """A source's title, date and headings are in none of its sentences."""
-    sources = case.own or [case.corpus.sources[found.source] for found in case.found[:1]]
-    texts = [text for source in sources for text in (source.title, source.document.date)]
+    texts = [text for source in case.own for text in (source.title, source.document.date)]
     texts += [heading for found in case.found[:2] for heading in found.sentence.section]
     return any(
         agree(ours, figure) and figure.token.unit == ours.token.unit for text in texts for figure in figures(text)

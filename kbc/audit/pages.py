@@ -1,17 +1,20 @@
 """Somebody else's wiki page: what it claims, what it cites and where it links."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import groupby, zip_longest
 
 from kbc.audit.front_matter import read_keys
-from kbc.markdown.fences import fence_end
-from kbc.markdown.inline import CODE_SPAN, LINK
+from kbc.errors import SourceError
+from kbc.markdown.inline import CODE_SPAN, LINK, plain_text
 from kbc.markdown.wikilinks import WIKILINK
-from kbc.readers import is_readable, read_document
+from kbc.readers import is_readable
 from kbc.text.terms import terms
 from kbc.wiki.page import body_start, decode_page
+from kbc.wiki.statements import Statement, parse_statements
 
 _SOURCE_KEY = re.compile(
     r"(?:sources?|raw)(?:_(?:file|path|url|source|page|link|ref|doc)s?)?|url|resource|references|citations|origin(?:al)?"
@@ -30,10 +33,7 @@ _OWN_CALLOUT = re.compile(
     rf"(?i)\s*>[\s>]*(?:\[![\w-]*\][+-]?[^\n]*?\b|\[!|[*_]+(?:[\w'’-]+ ){{0,2}})(?:{_OWN_THOUGHTS})"
 )
 _OWN_LINE = re.compile(r"(?i)^[\s*_-]*(?:synthesis|inference|my take)[*_]*:")
-_OWN_SENTENCE = re.compile(
-    r"(?i)(?:(?<=[.!?] )|^)(?:(?![.!?] ).){0,600}?[.!?]? ?"
-    r"\^?[\[(](?:inferred|synthesis|speculation)\b[^\])]*[\])](?![(\]])"
-)
+_OWN_MARK = re.compile(r"(?i)\^?[\[(](?:inferred|synthesis|speculation)\b[^\])]*[\])](?![(\]])")
 _SKIPPED_HEADING = re.compile(
     r"(?i)\W*(?:see also|related(?: \w+)?|further reading|(?:back|external |cross-?)?links|cross-references"
     r"|(?:table of )?contents|navigation|change ?log|(?:page|revision) history|metadata|tags|open questions"
@@ -43,7 +43,8 @@ _HOUSEKEEPING = re.compile(
     r"(?i)(?:(?:last |date )?(?:updated|modified|ingested|added|accessed|retrieved|reviewed|compiled|clipped)"
     r"|created|tags|confidence|related|see also|aliases|type|status)(?: on)?:|(?:see|compare|cf\.|back to) "
 )
-_HEADING = re.compile(r" {0,3}(#{1,6})[ \t]+(.*)")
+_BLOCK_MARKS = re.compile(r"(?m)^[\s>]*(?:(?:[-*+]|\d+[.)])\s+(?:\[.\] )?)?")
+_CELL_BORDER = re.compile(r"(?<!\\)\|(?![^\[\]]*\]\])")
 _COMMENT = re.compile(r"<!--(?:(?!<!--).)*?-->|%%.*?%%", re.DOTALL)
 
 _DEFINITION = re.compile(r" {0,3}\[[^\]^]+\]:\s*(\S+)")
@@ -81,8 +82,8 @@ class Claim:
     blockquote: bool = False
     inside_quotation: bool = False
     """Whether an earlier sentence opened a quotation that runs on into this one."""
-    marked: tuple[str, ...] = ()
-    """Its link texts and bold phrases."""
+    span: tuple[int, int] = (0, 0)
+    """Where its Markdown stands in the page's text, with \\n for line ends. A first sentence includes its bullet."""
 
 
 @dataclass
@@ -103,6 +104,8 @@ class WikiPage:
 def read_wiki_page(path: str, data: bytes) -> WikiPage:
     """Raises SourceError for a file that is not text."""
     text = re.sub(r"\r\n?", "\n", decode_page(data))
+    if "\0" in text:
+        raise SourceError(f"{path} is not a text file.", "Save it as Markdown, or move it out of the wiki.")
     front = text[: body_start(text)]
     keys = read_keys(front)
     page = WikiPage(path, aliases=[value.text for value in keys.get("aliases", ())])
@@ -112,20 +115,97 @@ def read_wiki_page(path: str, data: bytes) -> WikiPage:
             page.references += _linked(value.text, value.line, True) or [
                 Reference(value.text, value.line, "name", True)
             ]
-    body = "\n" * front.count("\n") + _COMMENT.sub(lambda found: "\n" * found[0].count("\n"), text[len(front) :])
-    lines = body.split("\n")
-    prose = "\n".join(_prose_lines(lines, page))
-    document = read_document(path, prose.encode("utf-8", "replace"))
-    page.title = next((value.text for value in keys.get("title", ())), document.title)
-    line, counted, block, quoting = 1, 0, -1, False
-    for sentence in document.sentences:
-        quoting, block = quoting and sentence.block == block, sentence.block
-        line, counted = line + prose.count("\n", counted, sentence.start), max(counted, sentence.start)
-        if sentence.kind != "code" and not _HEADING.match(lines[line - 1]) and _is_claim(sentence.text):
-            blockquote = _in_plain_blockquote(lines, line - 1)
-            page.claims.append(Claim(sentence.text, line, blockquote, quoting, sentence.marked))
-        quoting = _ends_in_quotation(sentence.text, quoting)
+    statements = parse_statements(text[len(front) :], front.count("\n") + 1)
+    titles = (statement.text for statement in statements if statement.name == "#")
+    page.title = next((value.text for value in keys.get("title", ())), next(titles, ""))
+    page.claims = _claims(list(_asserting(statements, page)), len(front))
     return page
+
+
+def _asserting(statements: list[Statement], page: WikiPage) -> Iterator[Statement]:
+    """The statements that speak for the sources. The references of all go to `page`."""
+    apart = 0  # the level of the heading whose section holds no claims
+    listing = in_own_callout = False
+    for _, group in groupby(statements, key=lambda statement: statement.block):
+        block = list(group)
+        first = block[0]
+        if first.kind == "heading" and (not apart or len(first.name) <= apart):
+            level = len(first.name)
+            listing = level > 1 and _SOURCES_HEADING.fullmatch(first.text) is not None
+            apart = level if listing or (level > 1 and _SKIPPED_HEADING.fullmatch(first.text)) else 0
+        in_own_callout = _is_quoted(first) and (in_own_callout or _OWN_CALLOUT.match(first.markdown) is not None)
+        if first.kind != "code":
+            silent = _read_references(block, listing and first.kind != "heading", page)
+            if not (apart or in_own_callout):
+                yield from (statement for statement in block if statement.line not in silent)
+
+
+def _read_references(block: list[Statement], listing: bool, page: WikiPage) -> set[int]:
+    """Returns the lines that claim nothing: lists of sources, bare links, and the writer's own thoughts."""
+    lines: dict[int, str] = defaultdict(str)
+    for statement in block:
+        uncommented = _COMMENT.sub(lambda found: "\n" * found[0].count("\n"), statement.markdown)
+        for number, piece in enumerate(uncommented.split("\n"), statement.line):
+            lines[number] += f" {piece}" if lines[number] else piece
+    silent = set()
+    for number, line in lines.items():
+        label = _SOURCES_LINE.match(line)
+        page.references += _annotated(line[label.end() if label else 0 :], number, listing or bool(label))
+        if label or _OWN_LINE.match(line) or _is_only_links(line):
+            silent.add(number)
+    return silent
+
+
+def _claims(statements: list[Statement], offset: int) -> list[Claim]:
+    claims: list[Claim] = []
+    columns: list[str] = []
+    block, quoting, in_callout = -1, False, False
+    for statement in statements:
+        quoting, block = quoting and statement.block == block, statement.block
+        in_callout = _is_quoted(statement) and (in_callout or statement.kind == "callout")
+        if statement.kind == "columns":
+            columns = _cells(statement)
+        if statement.kind not in ("sentence", "row") or _is_own_thought(statement, claims):
+            continue
+        text = _row(columns, statement) if statement.kind == "row" else _sentence(statement)
+        if _is_claim(text):
+            span = offset + statement.start, offset + statement.end
+            claims.append(Claim(text, statement.line, statement.quoted and not in_callout, quoting, span))
+        quoting = _ends_in_quotation(text, quoting)
+    return claims
+
+
+def _is_quoted(statement: Statement) -> bool:
+    """An empty line of a block quote is no part of any paragraph, and does not end the quote."""
+    return statement.quoted or statement.markdown.lstrip().startswith(">")
+
+
+def _is_own_thought(statement: Statement, above: list[Claim]) -> bool:
+    """A mark that follows a full stop belongs to the claim before, which is then taken back."""
+    mark = _OWN_MARK.search(statement.markdown)
+    if mark and not statement.markdown[: mark.start()].strip():
+        del above[-1:]
+        return False
+    return bool(mark) or statement.is_conclusion
+
+
+def _sentence(statement: Statement) -> str:
+    return statement.text if statement.facts else _said(_BLOCK_MARKS.sub("", statement.markdown))
+
+
+def _row(columns: list[str], statement: Statement) -> str:
+    cells = zip_longest(columns, _cells(statement), fillvalue="")
+    return "; ".join(f"{column}: {cell}" if column else cell for column, cell in cells if cell)
+
+
+def _cells(statement: Statement) -> list[str]:
+    row = statement.markdown.partition("\n")[0].strip(" >").removeprefix("|")
+    return [_said(cell.replace("\\|", "|")) for cell in _CELL_BORDER.split(row)]
+
+
+def _said(markdown: str) -> str:
+    line = " ".join(_OWN_MARK.sub("", _COMMENT.sub("", markdown)).split())
+    return " ".join(plain_text(_without_citations(line)).split())
 
 
 def _is_claim(text: str) -> bool:
@@ -140,39 +220,7 @@ def _ends_in_quotation(text: str, starts_in_one: bool) -> bool:
     return bool(marks[-1]["opens"]) if marks else starts_in_one
 
 
-def _in_plain_blockquote(lines: list[str], at: int) -> bool:
-    start = at
-    while start >= 0 and lines[start].lstrip().startswith(">"):
-        start -= 1
-    return start < at and not re.match(r"[\s>]*(?:\[!|\*\*)", lines[start + 1])
-
-
-def _prose_lines(lines: list[str], page: WikiPage) -> Iterator[str]:
-    """Each line with only what may claim something. Its references go to `page`."""
-    apart = 0  # the level of the heading whose section holds no claims
-    listing = in_own_callout = False
-    code_until = -1
-    for at, line in enumerate(lines):
-        if at > code_until:
-            code_until = fence_end(lines, at) or -1
-        if at <= code_until:
-            yield ""
-            continue
-        if heading := _HEADING.match(line):
-            level, name = len(heading[1]), heading[2].strip()
-            if not apart or level <= apart:
-                listing = level > 1 and _SOURCES_HEADING.fullmatch(name) is not None
-                apart = level if listing or (level > 1 and _SKIPPED_HEADING.fullmatch(name)) else 0
-        in_own_callout = bool(_OWN_CALLOUT.match(line)) or (in_own_callout and line.lstrip().startswith(">"))
-        label = _SOURCES_LINE.match(line)
-        cites = bool(label) or (listing and not heading)
-        page.references += _references(line[label.end() if label else 0 :], at + 1, cites)
-        silent = apart or cites or in_own_callout or _OWN_LINE.match(line) or _is_only_links(line)
-        yield "" if silent else _without_citations(line)
-
-
 def _is_only_links(line: str) -> bool:
-    """A row of a table is kept even so, or the table would end there."""
     rest = LINK.sub("", WIKILINK.sub("", line))
     return rest != line and re.fullmatch(r"\s*(?:\d+[.)])?[^\w|]*", rest) is not None
 
@@ -180,6 +228,14 @@ def _is_only_links(line: str) -> bool:
 def _linked(line: str, number: int, cites: bool) -> list[Reference]:
     found = [Reference(link["target"], number, "wikilink", cites) for link in WIKILINK.finditer(line)]
     return found + [Reference(link[2], number, "link", cites) for link in LINK.finditer(WIKILINK.sub("", line))]
+
+
+def _annotated(line: str, number: int, cites: bool) -> list[Reference]:
+    """In a list of sources, the note after a source's path names other files without citing them."""
+    head, *notes = re.split(" [—–-] ", line, maxsplit=1)
+    if cites and notes and _IN_RAW.search(re.sub("[`(\\[ ]", "/", head)):
+        return _references(head, number, True) + _references(notes[0], number, False)
+    return _references(line, number, cites)
 
 
 def _references(line: str, number: int, cites: bool) -> list[Reference]:
@@ -202,15 +258,12 @@ def _references(line: str, number: int, cites: bool) -> list[Reference]:
 
 
 def _without_citations(line: str) -> str:
-    bare = WIKILINK.sub(_kept_wikilink, _OWN_SENTENCE.sub("", line))
+    bare = WIKILINK.sub(_kept_wikilink, line)
     bare = LINK.sub(_kept_link, bare)
     bare = _URL.sub(lambda url: url[0] if url.string[: url.start()].endswith(("](", "]: ")) else "", bare)
     bare = _FILE.sub(lambda name: "" if _IN_RAW.search(name[0]) else name[0], _ASIDE.sub("", bare))
     bare = _LOCATOR.sub("", bare)
-    if bare == line:
-        return line
-    # What is left must not be indented further, or it would read as code.
-    return line[: len(line) - len(line.lstrip())] + _LEFTOVERS.sub("", bare).lstrip()
+    return line if bare == line else _LEFTOVERS.sub("", bare)
 
 
 def _kept_wikilink(link: re.Match[str]) -> str:

@@ -1,156 +1,203 @@
-"""Quotations that were altered, spliced or made up. One that was only tidied is counted, and not listed."""
+"""Quotations that were altered, spliced or made up. One that was only tidied is counted, and not listed.
+
+Only quotation marks make a quotation: wikis set their own summaries as block quotes.
+"""
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from difflib import SequenceMatcher
+from itertools import groupby
 
-from kbc.audit.corpus import spaced
+from kbc.audit.corpus import letters
 from kbc.audit.evidence import Case
-from kbc.audit.results import Doubt
+from kbc.audit.names import names, proper_words
+from kbc.audit.results import SLIGHT, Doubt
 from kbc.audit.search import Hit
+from kbc.english import CARDINALS, words
 from kbc.text.size import UNSPACED, shorten
 from kbc.text.terms import STOP_WORDS, terms
 from kbc.verifier import lexicon
 from kbc.verifier.tokens import stem, stems
 
 _QUOTED = re.compile(r'`[^`]*`|“([^“”]+)(?:”|$)|(?<!\w)"(\S[^"”]*)(?:["”]|$)|„([^„“”]+)[“”]|«([^«»]+)»|「([^「」]+)」')
-_INTRODUCTION = re.compile(r"(?::|(?:ed|s) that)\s*$")
+_INTRODUCTION = re.compile(r"(?::|\b(?:is|was))\s*\W$")
+_SPEAKER = re.compile(r"(?i)\b(?:s?he|his|her|authors|paper)\b")
 _ELISION = re.compile(r"\[[^\[\]]*\]|\.\s?\.\s?\.|…")
-_FILLERS = frozenset(terms("um uh like just really know mean kind sort basically actually very well okay yeah right"))
-_IDLE = frozenset(terms(" ".join(STOP_WORDS))) | _FILLERS
+_FILLERS = "um uh like just really know mean kind sort basically actually very well okay yeah right going gonna"
+_IDLE = frozenset(terms(f"{_FILLERS} {' '.join(STOP_WORDS)}"))
+_DIGITS = {terms(word)[0]: str(value) for word, value in CARDINALS.items()}
+_CONTRACTION = re.compile(r"n't$|'\w+$")
 _DENIALS = re.compile(r"not|no|never|cannot|without|\w+n't")
-_SPEECH = lexicon.REPORTING | lexicon.words(
-    "call add note describe put word quote speak ask promise declare remark explain admit label observe conclude"
+_SPEECH = lexicon.REPORTING | words(
+    "call note describe put word quote speak promise declare remark explain admit label observe conclude"
 )
 _LEAST_TERMS = 3
 _LEAST_TERMS_ALONE = 5
 """A shorter phrase that raw lacks is more often a coinage in scare quotes than a quotation."""
-_RECOGNISED = 0.45
-_ONE_WORD_OFF = 0.75
-_LOOSELY_RECOGNISED = 0.45
+_RECOGNISED = 0.5
+_PLAINLY_RECOGNISED = 0.7
 _PASSAGES_READ = 3
 _LONGEST = 120
+_LONG_RUN = 6
+_LONGEST_ASIDE = 5
+_SOUNDS_ALIKE = 0.66
 
 
 @dataclass(slots=True)
-class _Match:
-    sentence: Hit
-    kept: float
-    """The share of the quotation's content words that the source has, in order."""
+class Match:
+    """A quotation beside the passage that is most like it."""
+
+    hit: Hit | None
+    kept: int
+    """How many of its content words the passage has, in order."""
     added: list[str]
-    dropped: list[str]
-    """What the source has between them."""
+    """Those that the passage has in no place or spelling."""
+    turned: bool = False
+    """Whether only one of them has a negation."""
+    widest_gap: int = 0
+    """The most words in a row that it leaves out."""
+
+    @property
+    def likeness(self) -> float:
+        return self.kept / max(self.kept + len(self.added), 1)
 
 
-def _quotations(text: str) -> list[re.Match[str]]:
-    return [found for found in _QUOTED.finditer(text) if found.lastindex]
+def quoted(case: Case) -> list[str]:
+    """What stands between quotation marks, one of which may be in an earlier sentence."""
+    found = _QUOTED.finditer('"' * case.claim.inside_quotation + case.claim.text)
+    return [match[match.lastindex].strip(" .,;") for match in found if match.lastindex]
+
+
+def is_verbatim(case: Case, quotation: str) -> bool:
+    """Whether the sources have it letter for letter, apart from spaces, punctuation and marked cuts."""
+    pieces = map(letters, _ELISION.split(quotation))
+    return all(any(piece in source.letters for source in case.own) for piece in pieces)
 
 
 def quotation_doubts(case: Case) -> Iterator[Doubt]:
-    text = '"' * case.claim.inside_quotation + case.claim.text
-    found = _quotations(text)
-    for match in found:
-        quotation, before = match[match.lastindex or 0], text[: match.start()]
-        set_off = case.claim.blockquote or case.claim.inside_quotation or _INTRODUCTION.search(before) is not None
-        attributed = set_off or _has_speech(before + text[match.end() :])
-        if doubt := _doubt(case, quotation.strip(" .,;"), attributed):
-            yield doubt
-    # Wikis also set their own summaries as block quotes, so one without marks counts only as a near copy.
-    if case.claim.blockquote and not found and (doubt := _doubt(case, text, True)) and not doubt.by_absence:
-        yield doubt
+    for quotation in quoted(case):
+        if len(terms(quotation)) < _LEAST_TERMS or is_verbatim(case, quotation):
+            continue
+        yield _doubt(case, quotation, _is_attributed(case, quotation))
 
 
-def _has_speech(frame: str) -> bool:
-    return any(stem(word) in stems(_SPEECH) for word in re.findall(r"[a-z]+", frame.lower()))
+def _is_attributed(case: Case, quotation: str) -> bool:
+    """Whether the page gives it as somebody's words. Most marks in a wiki are around its own examples and coinages."""
+    claim = case.claim
+    before, _, after = claim.text.partition(quotation)
+    if not any(map(str.isalnum, before)) and (claim.blockquote or claim.inside_quotation):
+        return True
+    nearby = [*re.findall(r"\w+", before)[-3:], *re.findall(r"\w+", after)[:2]]
+    introduced = _INTRODUCTION.search(before) or any(stem(word.lower()) in stems(_SPEECH) for word in nearby)
+    frame = f"{before.rpartition('; ')[2]} {' '.join(nearby)}"
+    speaker = _SPEAKER.search(frame) or any(proper_words(case, name) for name in names(frame))
+    return bool(introduced and speaker)
 
 
-def _doubt(case: Case, quotation: str, attributed: bool) -> Doubt | None:
-    pieces = [found for piece in _ELISION.split(quotation) if (found := terms(piece))]
-    ours = [term for piece in pieces for term in piece][:_LONGEST]
-    if len(ours) < _LEAST_TERMS or all(case.has(spaced(piece)) for piece in pieces):
-        return None
-    shown = shorten(quotation, 80)
-    if case.own and (other := case.corpus.having(spaced(ours))):
-        score = 0.45 if len(ours) >= _LEAST_TERMS_ALONE else 0.1
-        message = f"The quotation is from {other.path}, which the page does not cite."
-        hits = case.corpus.index.search(case.corpus.index.query(quotation), [other.path])
-        nearest = hits[0].passage if hits else None
-        return Doubt("uncited-source", score, quotation, message, nearest)
-    by_itself = case.search(quotation)
-    matches = [_compare(case, ours, sentence) for sentence in (*case.found[:2], *by_itself[:_PASSAGES_READ])]
-    best = max(matches, key=lambda match: (match.kept, -len(match.dropped)), default=None)
-    if best and (halves := _spliced(case, ours)) and (best.kept < 1 or len(best.dropped) > _LEAST_TERMS):
-        message = f"The quotation joins two separate passages, with no mark between them, after word {halves}."
-        return Doubt("altered-quotation", 0.7, quotation, message, best.sentence.passage)
-    short = len(ours) < _LEAST_TERMS_ALONE
-    ends = (ours[:_LEAST_TERMS], ours[-_LEAST_TERMS:])
-    least = _RECOGNISED / 2 if any(case.has(spaced(end)) for end in ends) else _RECOGNISED
-    if best and best.kept >= least and (not short or best.kept >= _ONE_WORD_OFF or _quotations(best.sentence.text)):
-        return _altered(quotation, best, elided=len(pieces) > 1)
-    # The passage that the claim rests on has the phrase in part, and either text gives it as someone's words.
-    if (
-        short
-        and best
-        and best.kept
-        and best.added
-        and best.sentence in case.found[:1]
-        and (attributed or _quotations(best.sentence.text))
-    ):
-        return replace(_altered(quotation, best, elided=len(pieces) > 1), score=_LOOSELY_RECOGNISED)
+def _doubt(case: Case, quotation: str, attributed: bool) -> Doubt:
     # Each character of an unspaced script is a term, so such a quotation must be longer to be one.
-    short = short or (len(ours) < 3 * _LEAST_TERMS_ALONE and re.search(f"[{UNSPACED}]", quotation) is not None)
-    score = 0.2 if short else 0.72 if attributed else 0.45 if len(ours) > _LEAST_TERMS_ALONE else 0.25
-    return Doubt("absent-quotation", score, quotation, f'No source has the words "{shown}".', case.nearest, True)
+    least = _LEAST_TERMS_ALONE * (3 if re.search(f"[{UNSPACED}]", quotation) else 1)
+    short = len(terms(quotation)) < least
+    match = closest_match(case, quotation)
+    if (match.added or not match.kept) and (hit := _in_uncited_source(case, quotation)):
+        message = f"The quotation is from {hit.source}, which the page does not cite."
+        return Doubt("uncited-source", SLIGHT if short else 0.45, quotation, message, hit.passage)
+    if _is_spliced(case, quotation) and (match.added or match.widest_gap > _LONGEST_ASIDE):
+        message = "The quotation joins two separate passages, with no mark between them."
+        return Doubt("altered-quotation", 0.5, quotation, message, case.nearest)
+    if match.hit and match.likeness >= _RECOGNISED and match.kept > 1:
+        return _altered(case, quotation, match, match.hit, attributed)
+    long = len(terms(quotation)) >= least + _LEAST_TERMS
+    score = (0.7 if long else 0.5) if attributed and not short else 0.36 if long else SLIGHT
+    message = f'No source has the words "{shorten(quotation, 80)}".'
+    return Doubt("absent-quotation", score, quotation, message, case.nearest, True)
 
 
-def _altered(quotation: str, match: _Match, elided: bool) -> Doubt:
-    added, dropped = match.added, [] if elided else match.dropped
-    new_words = [word.strip(".,;:!?") for word in quotation.split() if set(terms(word)) & set(added)]
-    turned = sum(bool(_DENIALS.fullmatch(term)) for term in (*added, *dropped)) % 2
-    if added:
-        score = min(0.58 + 0.08 * len(added), 0.8)
-        message = f'The source\'s wording does not have "{shorten(" ".join(new_words), 80)}".'
+def _in_uncited_source(case: Case, quotation: str) -> Hit | None:
+    index, ours = case.corpus.index, _telling(quotation)[:_LONGEST]
+    exact = case.corpus.holding(quotation)
+    query = index.query(quotation)
+    for hit in index.search(query, [exact.path]) if exact else index.search_everywhere(query):
+        match = _compare(ours, hit, index.text_around(hit, len(ours)))
+        tidied = match.kept >= _LEAST_TERMS_ALONE and not match.added and match.widest_gap <= _LEAST_TERMS
+        if (exact or tidied) and all(hit.source != source.path for source in case.own):
+            return hit
+    return None
+
+
+def _altered(case: Case, quotation: str, match: Match, hit: Hit, attributed: bool) -> Doubt:
+    recognised = match.likeness >= _PLAINLY_RECOGNISED and match.kept > _LEAST_TERMS
+    if match.turned and recognised and not match.added:
+        message = "The quotation and the source differ by a negation."
+        return Doubt("altered-quotation", 0.55 if hit.is_spoken else 0.9, quotation, message, hit.passage)
+    if not match.added:
+        return Doubt("altered-quotation", SLIGHT, quotation, "The quotation is tidied, with no mark.", hit.passage)
+    new_words = " ".join(word.strip(".,;:!?") for word in quotation.split() if set(terms(word)) & set(match.added))
+    message = f'The source\'s wording does not have "{shorten(new_words, 80)}".'
+    # A long run of the source's own words is a quotation, whoever the page credits.
+    if (attributed and match.kept >= _LEAST_TERMS) or (recognised and match.kept >= _LONG_RUN):
+        score = min(0.56 + 0.04 * len(match.added) + 0.01 * min(match.kept, 10) + 0.04 * attributed, 0.9)
+        # One word may be a mishearing that the writer put right.
+        score = min(score, 0.55) if hit.is_spoken and len(match.added) == 1 else score
     else:
-        score = 0.4 if len(dropped) > 2 else 0.2
-        message = "The quotation leaves out words of the source, with no mark."
-    if turned:
-        score, message = 0.9, "The quotation and the source differ by a negation."
-    return Doubt("altered-quotation", score, quotation, message, match.sentence.passage)
+        score = 0.4 if attributed or recognised else SLIGHT
+    return Doubt("altered-quotation", score, quotation, message, hit.passage)
 
 
-def _compare(case: Case, ours: list[str], sentence: Hit) -> _Match:
-    # Small words would match all over the passage.
-    ours = [term for term in ours if term not in _IDLE]
-    theirs = [term for term in terms(case.corpus.index.text_around(sentence)) if term not in _IDLE][: 10 * _LONGEST]
-    blocks = [
-        block for block in SequenceMatcher(None, ours, theirs, autojunk=False).get_matching_blocks() if block.size
-    ]
-    # A lone word far from the rest matches by chance.
-    while len(blocks) > 1 and blocks[0].size == 1 and blocks[1].b - blocks[0].b > blocks[1].a - blocks[0].a + 3:
-        del blocks[0]
-    while len(blocks) > 1 and blocks[-1].size == 1 and blocks[-1].b - blocks[-2].b > blocks[-1].a - blocks[-2].a + 3:
-        del blocks[-1]
-    kept = {at for block in blocks for at in range(block.a, block.a + block.size)}
-    used = {at for block in blocks for at in range(block.b, block.b + block.size)}
-    dropped = [theirs[at] for at in range(min(used, default=0), max(used, default=0)) if at not in used]
-    # The first word may have had a "not" before it.
-    first = min(used, default=0)
-    dropped += [term for term in theirs[max(first - 1, 0) : first] if _DENIALS.fullmatch(term) and 0 in kept]
-    added = [term for at, term in enumerate(ours) if at not in kept]
-    moved = set(added) & set(dropped)
-    return _Match(
-        sentence,
-        len(kept) / len(ours) if kept else 0,
-        [term for term in added if term not in moved],
-        [term for term in dropped if term not in moved],
-    )
+def closest_match(case: Case, quotation: str) -> Match:
+    pieces = [_telling(piece)[:_LONGEST] for piece in _ELISION.split(quotation)]
+    best = [_closest(case, piece) for piece in pieces if piece] or [Match(None, 0, [])]
+    worst = max(best, key=lambda match: (len(match.added), match.kept))
+    added = [term for match in best for term in match.added]
+    kept, turned = sum(match.kept for match in best), any(match.turned for match in best)
+    return Match(worst.hit, kept, added, turned, max(match.widest_gap for match in best))
 
 
-def _spliced(case: Case, ours: list[str]) -> int:
-    """Where the quotation falls into two runs that the sources have apart, or 0."""
+def _closest(case: Case, ours: list[str]) -> Match:
+    hits = (*case.search(" ".join(ours))[:_PASSAGES_READ], *case.found[:2])
+    matches = (_compare(ours, hit, case.corpus.index.text_around(hit, len(ours))) for hit in hits)
+    return min(matches, key=lambda match: (len(match.added), -match.kept, match.turned), default=Match(None, 0, ours))
+
+
+def _telling(text: str) -> list[str]:
+    """The terms that a tidy quotation keeps, with one word for every negation and without stammers."""
+    found = ("not" if _DENIALS.fullmatch(term) else _CONTRACTION.sub("", term) for term in terms(text))
+    return [term for term, _ in groupby(_DIGITS.get(term, term) for term in found if term not in _IDLE)]
+
+
+def _compare(ours: list[str], hit: Hit, passage: str) -> Match:
+    theirs = _telling(passage)
+    blocks = SequenceMatcher(None, ours, theirs, autojunk=False).get_opcodes()
+    kept, turned, added, run_together = 0, False, [], letters(passage)
+    for at, (kind, start, end, their_start, their_end) in enumerate(blocks):
+        gone, come = theirs[their_start:their_end], ours[start:end]
+        if kind == "equal":
+            kept += len(come)
+        elif come + gone == ["not"] and 0 < at < len(blocks) - 1:
+            turned = True
+        else:
+            # What stands at an edge was replaced by the words next to the rest.
+            near = gone[-len(come) - 1 :] if at == 0 else gone[: len(come) + 2]
+            added += [term for term in come if not _is_there(term, theirs, run_together, near)]
+    gaps = (their_end - their_start for kind, _, _, their_start, their_end in blocks[1:-1] if kind != "equal")
+    return Match(hit, kept, added, turned, max(gaps, default=0))
+
+
+def _is_there(term: str, theirs: list[str], run_together: str, in_its_place: list[str]) -> bool:
+    """Papers break words over lines, and transcripts spell by ear, so a writer may have put one right."""
+    abbreviated = len(term) <= 2 and term.isalpha()
+    if abbreviated or term in theirs or (len(term) > 3 and term in run_together):
+        return True
+    alike = (SequenceMatcher(None, term, other).ratio() >= _SOUNDS_ALIKE for other in in_its_place)
+    return term.isalpha() and any(alike)
+
+
+def _is_spliced(case: Case, quotation: str) -> bool:
+    """Whether it falls into two runs that the sources have apart."""
+    ours = quotation.split()[:_LONGEST]
     cut = _LEAST_TERMS
-    while cut < len(ours) - _LEAST_TERMS and case.has(spaced(ours[: cut + 1])):
+    while cut < len(ours) - _LEAST_TERMS and is_verbatim(case, " ".join(ours[: cut + 1])):
         cut += 1
     halves = ours[:cut], ours[cut + (ours[cut : cut + 1] == ["and"]) :]
-    return cut if all(len(half) >= _LEAST_TERMS and case.has(spaced(half)) for half in halves) else 0
+    return all(len(half) >= _LEAST_TERMS and is_verbatim(case, " ".join(half)) for half in halves)

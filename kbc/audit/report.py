@@ -7,8 +7,8 @@ from html import escape
 from itertools import groupby
 from pathlib import Path
 
-from kbc.audit.results import OUTCOMES, RULES, AuditFinding, AuditResult
-from kbc.results import FactChange
+from kbc.audit import plot
+from kbc.audit.results import OUTCOMES, RULES, AuditFinding, AuditResult, Loss, PageHistory, RawPassage, WikiHistory
 from kbc.store.outputs import write_report_file
 from kbc.text.size import counted
 
@@ -51,11 +51,12 @@ def _page(result: AuditResult) -> str:
     parts = [
         '<!doctype html><html lang="en"><meta charset="utf-8"><meta name="viewport" content="width=device-width">',
         """<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">""",
-        f"<title>{title}</title><style>{_STYLE}</style><h1>{title}</h1>",
+        f"<title>{title}</title><style>{_STYLE}{plot.STYLE}</style><h1>{title}</h1>",
         f'<p class="soft">{" and ".join(totals)} in <code>{escape(result.wiki)}/</code>, against '
         f"{counted(result.sources, 'source')} in <code>{escape(result.raw)}/</code></p>",
         f'<p class="{"error" if result.exit_code else "good"}">{verdict}.</p>',
         *(f'<p class="soft">{escape(notice)}</p>' for notice in result.notices),
+        *(_history(result.history) if result.history else ()),
         '<div class="columns">',
         _table("Claims", ((count, OUTCOMES[outcome]) for outcome, count in result.claims.items() if count)),
         _table("Pages with most findings", ((count, f"<code>{escape(page)}</code>") for page, count in by_page)),
@@ -82,15 +83,47 @@ def _table(heading: str, rows: Iterable[tuple[int, str]]) -> str:
 def _finding(finding: AuditFinding) -> str:
     before, words, after = finding.text.partition(finding.words) if finding.words else (finding.text, "", "")
     text = escape(before) + f"<mark>{escape(words)}</mark>" * bool(words) + escape(after)
-    evidence = ""
-    if passage := finding.evidence:
-        evidence = (
-            f"<blockquote><code>{escape(passage.source + passage.place)}</code> {escape(passage.text)}</blockquote>"
-        )
+    evidence = _passage(finding.evidence)
     return (
         f'<article class="{finding.severity}"><header><code>{escape(finding.page)}:{finding.line}</code>'
         f'<span class="rule">{finding.rule} · {finding.severity}</span></header>'
         f'<p dir="auto">{text}</p><p class="reason">{escape(finding.message)}</p>{evidence}</article>'
+    )
+
+
+def _passage(passage: RawPassage | None) -> str:
+    if passage is None:
+        return ""
+    return f"<blockquote><code>{escape(passage.source + passage.place)}</code> {escape(passage.text)}</blockquote>"
+
+
+def _history(history: WikiHistory) -> list[str]:
+    parts = ["<h2>Fidelity over time</h2>", f"<p>{history.summary}</p>"]
+    if history.commits:
+        parts.append(plot.fidelity_plot(history.commits))
+        parts.append('<p class="soft">Fidelity is the share of the supported facts written so far that are intact.</p>')
+    parts += map(_page_history, history.pages[:_PAGES_LISTED])
+    if rest := history.pages[_PAGES_LISTED:]:
+        parts += [f"<details><summary>{counted(len(rest), 'more page')}</summary>", *map(_page_history, rest)]
+        parts.append("</details>")
+    return parts
+
+
+def _page_history(page: PageHistory) -> str:
+    counts = f"{counted(page.rewrites, 'rewrite')}, {counted(page.unrepaired, 'fact')} lost or corrupted"
+    line = f'<code>{escape(page.page)}</code> <span class="soft">{counts}{"" if page.exists else "; deleted"}</span>'
+    if not page.losses:
+        return f"<p>{line}</p>"
+    return f"<details><summary>{line}</summary>{''.join(map(_loss, page.losses))}</details>"
+
+
+def _loss(loss: Loss) -> str:
+    repaired = f", repaired in <code>{loss.repaired_in[:7]}</code>" if loss.repaired_in else ""
+    return (
+        f'<article class="{"error" if loss.kind == "corruption" else "warning"}"><header>'
+        f'<span><code>{loss.commit[:7]}</code> {loss.date}{repaired}</span><span class="rule">{loss.kind}</span>'
+        f'</header>{_change("", loss.old, loss.new)}<p class="reason">{escape(loss.message)}</p>'
+        f"{_passage(loss.evidence)}</article>"
     )
 
 
@@ -99,14 +132,18 @@ def _changes(result: AuditResult) -> list[str]:
         return []
     parts = [f"<h2>Deleted or altered since {escape(result.since)}</h2>", "<p>Nothing.</p>" * (not result.changes)]
     for page, changes in groupby(result.changes, key=lambda change: change.page):
-        parts += [f"<article><header><code>{escape(page)}</code></header>", *map(_change, changes), "</article>"]
+        parts += [
+            f"<article><header><code>{escape(page)}</code></header>",
+            *(_change(c.change, c.old, c.new) for c in changes),
+            "</article>",
+        ]
     return parts
 
 
-def _change(change: FactChange) -> str:
-    old, new = change.old.split(), change.new.split()
+def _change(label: str, before: str, after: str) -> str:
+    old, new = before.split(), after.split()
     words = []
     for kind, old_start, old_end, new_start, new_end in SequenceMatcher(None, old, new).get_opcodes():
         gone, come = escape(" ".join(old[old_start:old_end])), escape(" ".join(new[new_start:new_end]))
         words += [gone] if kind == "equal" else [f"<del>{gone}</del>" * bool(gone), f"<ins>{come}</ins>" * bool(come)]
-    return f'<p dir="auto"><span class="soft">{change.change}</span> {" ".join(filter(None, words))}</p>'
+    return f'<p dir="auto"><span class="soft">{escape(label)}</span> {" ".join(filter(None, words))}</p>'

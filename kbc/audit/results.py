@@ -1,8 +1,10 @@
 """What an audit returns. Paths are relative to `AuditResult.root`."""
 
+from collections import Counter
 from dataclasses import dataclass, field
 
 from kbc.results import FactChange, Finding, Result
+from kbc.text.size import counted
 
 RULES = {
     "changed-number": "The source gives another number, date or unit in that place.",
@@ -23,13 +25,15 @@ OUTCOMES = {
     "verbatim": "repeat a source word for word",
     "paraphrased": "resemble a source, with no fault seen",
     "unmatched": "resemble no source, with no fault seen",
-    "no_local_evidence": "cite what raw does not hold",
+    "no_local_evidence": "have no source in raw",
     "other_language": "are in another language than their sources",
 }
 """What became of a claim. Only the first speaks against it."""
 
 ERROR_SCORE = 0.6
 LISTED_SCORE = 0.35
+SLIGHT = 0.2
+"""The score of a doubt that is only counted."""
 
 
 @dataclass
@@ -51,6 +55,66 @@ class AuditFinding(Finding):
 
 
 @dataclass
+class Loss:
+    """A supported fact that one commit deleted or corrupted."""
+
+    commit: str
+    date: str
+    kind: str
+    """ "deletion" or "corruption"."""
+    old: str
+    new: str
+    message: str
+    evidence: RawPassage | None
+    repaired_in: str = ""
+    """The commit that put it back."""
+
+
+@dataclass
+class PageHistory:
+    page: str
+    """Its last path."""
+    rewrites: int = 0
+    """The commits that changed it after its first."""
+    exists: bool = True
+    losses: list[Loss] = field(default_factory=list)
+
+    @property
+    def unrepaired(self) -> int:
+        return sum(not loss.repaired_in for loss in self.losses)
+
+
+@dataclass
+class CommitFidelity:
+    commit: str
+    date: str
+    facts: int
+    """The supported statements that the wiki has after it."""
+    losses: int
+    fidelity: float
+    """The share of all supported facts written so far that are still intact."""
+
+
+@dataclass
+class WikiHistory:
+    commits: list[CommitFidelity]
+    """Oldest first."""
+    pages: list[PageHistory]
+    """Those that lost most come first."""
+
+    @property
+    def summary(self) -> str:
+        kinds = Counter(loss.kind for page in self.pages for loss in page.losses)
+        repaired = kinds.total() - sum(page.unrepaired for page in self.pages)
+        rewrites = counted(sum(page.rewrites for page in self.pages), "rewrite")
+        return (
+            f"{counted(len(self.commits), 'commit')} made {rewrites}. They deleted "
+            f"{counted(kinds['deletion'], 'supported fact')} and corrupted {kinds['corruption']:,}; {repaired:,} came "
+            f"back later. Fidelity is now {self.commits[-1].fidelity if self.commits else 1:.1%}."
+        )
+
+
+@dataclass
 class AuditResult(Result):
     root: str
     wiki: str
@@ -67,6 +131,7 @@ class AuditResult(Result):
     since: str | None = None
     changes: list[FactChange] = field(default_factory=list)
     """What the edits since then deleted or altered."""
+    history: WikiHistory | None = None
 
     def _exit_codes(self) -> tuple[int, ...]:
         return (int(self.errors > self.max_errors),)

@@ -6,10 +6,12 @@ from pathlib import Path
 from kbc.audit.citations import Resolver
 from kbc.audit.corpus import Corpus, lower_case_words
 from kbc.audit.folders import Folders, find_folders
-from kbc.audit.judging import Judge
+from kbc.audit.git import Repository
+from kbc.audit.history import replay_history
 from kbc.audit.pages import WikiPage, read_wiki_page
 from kbc.audit.report import write_report
 from kbc.audit.results import ERROR_SCORE, LISTED_SCORE, OUTCOMES, AuditFinding, AuditResult, Doubt
+from kbc.audit.rules import PageRules
 from kbc.audit.since import changes_since
 from kbc.errors import SourceError, UsageError
 from kbc.progress import Progress
@@ -24,6 +26,7 @@ def audit(
     report: Path | None,
     max_errors: int,
     progress: Progress,
+    history: bool = False,
 ) -> AuditResult:
     if max_errors < 0:
         raise UsageError(f"The threshold cannot be {max_errors}.", "Give a whole number from 0 up.")
@@ -37,13 +40,19 @@ def audit(
     pages = _read_pages(folders, result)
     if since is not None:
         result.changes = changes_since(folders, since, pages)
+    repository = Repository(folders, "HEAD") if history else None
     corpus = Corpus(folders.raw_files, progress)
     if not corpus.sources:
         cause = " ".join([f"{folders.raw} holds no readable source.", *corpus.unreadable[:1]])
         raise UsageError(cause, "Name the sources' folder with --raw.")
     result.sources = len(corpus.sources)
     result.notices += [f"{cause} It is left out as evidence." for cause in corpus.unreadable]
-    _check_pages(pages, corpus, Resolver(folders, corpus, pages), result, progress)
+    resolver = Resolver(folders, corpus, pages)
+    _check_pages(pages, corpus, resolver, result, progress)
+    if repository:
+        result.history = replay_history(repository, corpus, resolver, progress)
+        if repository.is_shallow:
+            result.notices.append("The clone is shallow, so its history starts late. Run `git fetch --unshallow`.")
     result.findings.sort(key=lambda finding: (-finding.score, finding.page, finding.line))
     result.errors = sum(finding.severity == "error" for finding in result.findings)
     if report:
@@ -69,16 +78,16 @@ def _read_pages(folders: Folders, result: AuditResult) -> dict[str, WikiPage]:
 def _check_pages(
     pages: dict[str, WikiPage], corpus: Corpus, resolver: Resolver, result: AuditResult, progress: Progress
 ) -> None:
-    judge = Judge(corpus, lower_case_words(" ".join(claim.text for page in pages.values() for claim in page.claims)))
+    common = lower_case_words(" ".join(claim.text for page in pages.values() for claim in page.claims))
     outcomes: Counter[str] = Counter()
     for done, (path, page) in enumerate(pages.items(), 1):
         for line, doubt in resolver.dead_ends(path):
             _record(result, path, line, doubt.words, doubt)
-        for verdict in judge.verdicts(page, resolver.cited_by(path)):
+        for verdict in PageRules(page, resolver.cited_by(page), corpus, common).verdicts():
             outcomes[verdict.outcome] += 1
             # A claim is listed once for each rule.
             for doubt in {doubt.rule: doubt for doubt in reversed(verdict.doubts)}.values():
-                _record(result, path, verdict.claim.line, verdict.claim.text, doubt)
+                _record(result, path, verdict.case.claim.line, verdict.case.claim.text, doubt)
         progress("Checking pages", done, len(pages))
     result.claims = {outcome: outcomes[outcome] for outcome in OUTCOMES}
 

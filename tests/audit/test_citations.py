@@ -135,3 +135,8 @@ def test_index_and_log_are_skipped(wiki):
     for name in ("index.md", "log.md", "concepts/index.md", "concepts/crossing.md"):
         wiki.page(FAULT, f"wiki/{name}")
     assert [finding.page for finding in wiki.audit().findings] == ["wiki/concepts/crossing.md"]
+
+
+def test_a_file_named_in_the_note_on_a_source_is_not_cited(wiki):
+    wiki.write("wiki/a.md", "# A\n\n## Sources\n\n- `raw/articles/ferry.md` — why the crew keep a `RULES.md`\n")
+    assert wiki.rules() == []
