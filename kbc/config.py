@@ -60,6 +60,15 @@ class LocalModelSettings:
     embedding: str = _setting("sentence-transformers/all-MiniLM-L6-v2", 'Finds passages by meaning. "" is off.')
     reranker: str = _setting("cross-encoder/ms-marco-MiniLM-L6-v2", 'Orders what was found. "" is off.')
     entailment: str = _setting("cross-encoder/nli-deberta-v3-xsmall", 'Lets paraphrases pass the verifier. "" is off.')
+    multilingual_embedding: str = _setting(
+        "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2", 'Embeds text that is not English. "" is off.'
+    )
+    multilingual_reranker: str = _setting(
+        "cross-encoder/mmarco-mMiniLMv2-L12-H384-v1", 'Orders text that is not English. "" is off.'
+    )
+    keep_loaded_seconds: float = _setting(
+        600, "How long the models stay loaded after a query from the shell. 0 is off."
+    )
 
 
 @dataclass(frozen=True)
