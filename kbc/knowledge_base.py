@@ -60,12 +60,13 @@ class KnowledgeBase:
         report: str | Path | None = None,
         max_errors: int = 0,
         progress: Progress | None = None,
+        history: bool = False,
     ) -> AuditResult:
         """Finds where any Markdown wiki strays from its sources. `folder` need not be a base, and is not changed."""
         from kbc.audit.run import audit
 
         file = Path(report) if report else None
-        return audit(Path(folder), raw, wiki, since, file, max_errors, progress or no_progress)
+        return audit(Path(folder), raw, wiki, since, file, max_errors, progress or no_progress, history)
 
     def add(self, *sources: str | Path) -> AddResult:
         """Copies files, folders and URLs into raw/, for the next compile."""
