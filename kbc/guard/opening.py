@@ -11,7 +11,7 @@ from typing import NamedTuple, TypeVar
 from kbc.config import load_settings
 from kbc.errors import StorageError
 from kbc.progress import Progress
-from kbc.store import journal
+from kbc.store import journal, sqlite_support
 from kbc.store.index import Index, Listing
 from kbc.store.layout import CACHE, FACTS, LEDGER
 from kbc.store.ledger import Ledger
@@ -171,6 +171,8 @@ def _is_disk_trouble(error: sqlite3.DatabaseError) -> bool:
 def _storage_error(root: Path, error: Exception) -> StorageError:
     state = "The next command will finish the work." if journal.is_unfinished(root) else "Nothing is lost."
     if isinstance(error, sqlite3.DatabaseError):
+        if shortcoming := sqlite_support.sqlite_shortcoming():
+            return StorageError(shortcoming, sqlite_support.FIX)
         return StorageError(f"The index in {CACHE} cannot be used: {error}.", f"Check the free disk space. {state}")
     code, name = getattr(error, "errno", None), getattr(error, "filename2", None) or getattr(error, "filename", None)
     fix = (

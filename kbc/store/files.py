@@ -1,9 +1,20 @@
 """Writing files so that a crash leaves the old content or the new, never a mix."""
 
+import errno
 import hashlib
 import os
 import time
 from pathlib import Path
+
+_SYNC_NOT_OFFERED = {
+    errno.EINVAL,
+    errno.ENOTSUP,
+    errno.EOPNOTSUPP,
+    errno.ENOSYS,
+    errno.EBADF,
+    errno.EACCES,
+    errno.EPERM,
+}
 
 
 def sha256(data: bytes) -> str:
@@ -46,10 +57,14 @@ def replace(source: Path, target: Path) -> None:
 
 
 def sync_folder(folder: Path) -> None:
+    """Where that can be done. Windows cannot, and some network shares and virtual machines' folders refuse."""
     if os.name == "posix":
         descriptor = os.open(folder, os.O_RDONLY)
         try:
             os.fsync(descriptor)
+        except OSError as error:
+            if error.errno not in _SYNC_NOT_OFFERED:
+                raise
         finally:
             os.close(descriptor)
 

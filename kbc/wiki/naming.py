@@ -12,6 +12,7 @@ _RESERVED = re.compile(r"index|log|con|prn|aux|nul|(?:com|lpt)\d|agents|claude")
 _WORD = re.compile(r"[^\x00-/:-`{-\x7f]+")
 _LONGEST_BYTES = 60
 _DEEPEST_FOLDERS = 4
+_LONGEST_STEM = 125
 
 
 def slug(name: str) -> str:
@@ -31,7 +32,11 @@ def source_stem(raw_path: str) -> str:
     """A source's place under sources/, which mirrors its folders under raw/."""
     *folders, name = raw_path.split("/")[1:]
     names = [*folders[:_DEEPEST_FOLDERS], name.rpartition(".")[0] or name]
-    return "/".join(slug(part) or short_id(part)[:6] for part in names)
+    parts = [slug(part) or short_id(part)[:6] for part in names]
+    # Windows allows 259 characters, the base's own folder included. The innermost folders give way.
+    while len("/".join(parts)) > _LONGEST_STEM:
+        del parts[-2]
+    return "/".join(parts)
 
 
 def assign_paths(wanted: Mapping[str, tuple[str, str]], renamed: Mapping[str, str]) -> dict[str, str]:
