@@ -50,3 +50,5 @@ class Document:
     url: str = ""
     warnings: list[str] = field(default_factory=list)
     """What a user should know is missing, such as pages without text."""
+    images: list[tuple[str, str]] = field(default_factory=list)
+    """The local pictures that it shows: each one's path as written, and its description."""

@@ -18,6 +18,9 @@ _LITTER = re.compile(
     re.IGNORECASE,
 )
 
+# A note app's own files: saved queries, drawings as JSON, settings, and Logseq's copies of old pages.
+_APP_FILE = re.compile(r"\.(?:base|excalidraw)$|(?:^|/)logseq/(?:bak/|version-files/|[^/]+\.(?:edn|css|js)$)")
+
 _Verdict = Callable[[str], bool | None]
 
 
@@ -25,7 +28,7 @@ def load_ignore(root: Path) -> Callable[[str], bool]:
     """A test for posix paths relative to raw/, in which folders end in "/". `root` is the base."""
     patterns = [_relative_to_raw(line) for line in _lines(root / IGNORE_FILE)] + _lines(root / "raw" / IGNORE_FILE)
     if not patterns:
-        return lambda path: _LITTER.search(path) is not None
+        return lambda path: bool(_LITTER.search(path) or _APP_FILE.search(path))
     verdict = _compile(tuple(patterns))
     folders: dict[str, bool] = {}
 
@@ -37,7 +40,7 @@ def load_ignore(root: Path) -> Callable[[str], bool]:
             if folders[parent]:
                 return True  # as in git, nothing comes back from an ignored folder
         said = verdict(path)
-        return _LITTER.search(name) is not None if said is None else said
+        return bool(_LITTER.search(name) or _APP_FILE.search(path)) if said is None else said
 
     return is_ignored
 

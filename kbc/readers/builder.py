@@ -39,12 +39,14 @@ class Builder:
         self.source = source
         self.metadata = Metadata()
         self.warnings = list(warnings)
+        self.images: list[tuple[str, str]] = []
         self.speaker = ""
         """Set it before adding what somebody said or wrote. It holds until it is set again."""
         self.is_content = True
         """Likewise: while it is false, what is added can be searched and is kept off the pages."""
         self.line_starts = [] if source is None else [0, *accumulate(len(line) + 1 for line in source.split("\n"))]
         self._entries: list[_Heading | list[Sentence]] = []
+        self._properties: list[Sentence] = []
         self._sentences = self._characters = 0
 
     @property
@@ -67,6 +69,12 @@ class Builder:
     def row(self, text: str, at: Span | Place) -> None:
         if _WORD.search(text):
             self._entries.append([self._whole(one_line(text), "row", at)])
+
+    def add_properties(self) -> None:
+        """The front matter's own properties, as rows that can be searched and stay off the pages."""
+        self._properties = [self._whole(one_line(text), "row", span) for text, span in self.metadata.properties]
+        for row in self._properties:
+            row.is_content = False
 
     def code(self, text: str, at: Span | Place) -> None:
         if text.strip():
@@ -126,6 +134,7 @@ class Builder:
         """With `titled`, a lone top heading becomes the title."""
         title = self._take_title() if titled else one_line(self.metadata.title)
         only_headings = all(isinstance(entry, _Heading) for entry in self._entries)
+        self._entries[:0] = ([row] for row in self._properties)
         sentences: list[Sentence] = []
         open_headings: list[tuple[int, str]] = []
         section: tuple[str, ...] = ()
@@ -152,9 +161,8 @@ class Builder:
         if self.source is None:
             _number_extracted_text(sentences)
         about = self.metadata
-        return Document(
-            title, sentences, "", one_line(about.author), iso_date(about.date), about.url.strip(), self.warnings
-        )
+        described = one_line(about.author), iso_date(about.date), about.url.strip()
+        return Document(title, sentences, "", *described, self.warnings, list(dict.fromkeys(self.images)))
 
     def _take_title(self) -> str:
         title = one_line(self.metadata.title)

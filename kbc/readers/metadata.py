@@ -3,9 +3,9 @@
 import datetime
 import re
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
-from kbc.markdown.front_matter import find_front_matter
+from kbc.markdown.front_matter import find_front_matter, split_entries
 from kbc.markdown.wikilinks import WIKILINK, shown_text
 
 _KEYS = {
@@ -16,6 +16,8 @@ _KEYS = {
 }
 _NUMBERING = re.compile(r"[A-Z]{2,5}")
 _HOUSEKEEPING = re.compile(r"content-.*|mime-.*|x-.*|message-id|received|post-history|discussions-to|last-modified")
+_APP_SETTING = re.compile(r"cssclass(?:es)?|layout|permalink|slug|publish|draft|toc|uu?id|.*-plugin|sidebar_\w+")
+_TEMPLATE_CODE = re.compile(r"<%|\{\{")
 _FIELD = re.compile(r":?([A-Za-z][\w-]{0,30}):(?:[ \t]+|(?=\n))(.*(?:\n[ \t]+\S.*)*)(?:\n|\Z)")
 
 _FRONT_MATTER_LINE = re.compile(r"[\"']?\w[\w .\"'/-]{0,40}(?::(?:\s|$)|\s*=)|[\s#\[\]}-]|$")
@@ -35,6 +37,8 @@ class Metadata:
     url: str = ""
     only_speaker: str = ""
     """Who gives the talk, if exactly one person is named."""
+    properties: list[tuple[str, tuple[int, int]]] = field(default_factory=list)
+    """The rest of the front matter: "name: value", and its span in the file."""
 
     def fill(self, fields: Mapping[str, str]) -> set[str]:
         """Sets what is still unknown from fields with lower-case names, and returns the names that it used."""
@@ -76,7 +80,14 @@ def read_front_matter(text: str, metadata: Metadata) -> int:
     if found.text.strip() and not simple:
         return 0
     fields = _yaml_mapping(found.text) or {key: value.strip().strip("\"'") for key, value in simple}
-    metadata.fill({str(key).strip().lower(): flat_value(value) for key, value in fields.items()})
+    values = {str(key).strip().lower(): flat_value(value) for key, value in fields.items()}
+    values = {key: value for key, value in values.items() if value and not _TEMPLATE_CODE.search(value)}
+    used = metadata.fill(values)
+    for entry in [] if found.is_toml else split_entries(found.text)[1]:
+        key, start = entry.key.lower(), found.start + entry.start
+        if key in values and key not in used and not _APP_SETTING.fullmatch(key):
+            text = f"{entry.key.replace('_', ' ')}: {values[key]}"
+            metadata.properties.append((text, (start, start + len(entry.text))))
     return found.end
 
 

@@ -8,6 +8,7 @@ from kbc.readers.builder import Builder
 from kbc.readers.decoding import decode
 from kbc.readers.lines import meant_breaks
 from kbc.readers.metadata import read_front_matter, read_header
+from kbc.readers.paper.marked_up import set_paper_parts_aside
 from kbc.readers.paper.reader import is_paper, read_paper
 from kbc.readers.reading import Reading, one_line
 from kbc.readers.stamps import Transcript, is_transcript
@@ -32,6 +33,7 @@ def read(name: str, data: bytes) -> Document:
     text, warnings = decode(name, data)
     builder = Builder(name, text, warnings)
     body = read_front_matter(text, builder.metadata)
+    builder.add_properties()
     if is_paper(text, body):
         return read_paper(builder, body)
     if preface := _AOZORA_PREFACE.match(text):
@@ -53,7 +55,7 @@ def read(name: str, data: bytes) -> Document:
             _prose(builder, source[taken:], offset + taken)
     if transcript:
         transcript.finish()
-    return builder.finish()
+    return set_paper_parts_aside(builder.finish())
 
 
 def _reading(source: str) -> Reading:
@@ -145,5 +147,5 @@ def _prose(builder: Builder, source: str, offset: int) -> None:
     for start, end in pairwise([*sorted(starts), len(source)]):
         kind: Kind = "prose"
         if bullet := _BULLET.match(source, start, end):
-            start, kind = bullet.end(), "item"
+            start, kind = bullet.start("number") if bullet["number"] else bullet.end(), "item"
         builder.prose(_reading(source[start:end]), offset + start, kind)

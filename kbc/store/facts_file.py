@@ -13,7 +13,7 @@ _FACT_DEFAULTS = {"kind": "prose", "lead": "", "topics": (), "heading": "", "sum
 
 def encode_source(source: CompiledSource) -> bytes:
     document, extraction = source.document, source.extraction
-    header = {
+    header: dict[str, Any] = {
         "source": source.id,
         "path": source.path,
         "sha256": source.sha256,
@@ -28,6 +28,8 @@ def encode_source(source: CompiledSource) -> bytes:
         "aliases": extraction.aliases,
         "complete": extraction.complete,
     }
+    if document.images:
+        header["images"] = document.images
     rows: list[Any] = [header, *map(fact_row, extraction.facts)]
     rows.append({"names": [(name.text, name.kind, name.count, name.of) for name in source.names]})
     if extraction.reading:
@@ -73,6 +75,7 @@ def decode_source(data: bytes) -> CompiledSource | None:
         facts, header["engine"], header["engine_title"], aliases, header["complete"], reading=reading
     )
     document = Document(header["title"], sentences, *described)
+    document.images = [(path, description) for path, description in header.get("images", ())]
     return CompiledSource(header["source"], header["path"], header["sha256"], document, extraction, names)
 
 

@@ -32,10 +32,11 @@ _AFTER_AN_ORDINAL = _words(
     "Januar Februar März April Mai Juni Juli August September Oktober November Dezember Jahrhundert Jahrhunderts"
 )
 
-# The first branch steps over inline code and short bracketed CJK speech, whose stops end nothing.
+# The first branch steps over inline code, formulas and short bracketed CJK speech, whose stops end nothing.
 _STOP = re.compile(
-    r"(?=[`「『（.!?…。！？｡．।؟۔\n])"
-    r"(?:(?P<whole>`[^`]{1,300}`|「[^「」]{0,120}」|『[^『』]{0,120}』|（[^（）]{0,120}）)"
+    r"(?=[$`「『（.!?…。！？｡．।؟۔\n])"
+    r"(?:(?P<whole>`[^`]{1,300}`|「[^「」]{0,120}」|『[^『』]{0,120}』|（[^（）]{0,120}）"
+    r"|\$(?=[^\s\d$][^$\n]{0,600}?[\\^_=])[^$\n]{1,1000}(?<!\s)\$(?!\w))"
     r"|(?P<spaced>(?<![.!?…])[.!?…।؟۔]++)[\"'”’»)\]]*+(?:\[\d{1,3}\]|[⁰¹²³⁴-⁹])*+(?=\s)"
     r"|(?P<wide>[。！？｡]+|．(?!\d))[」』）”’)]*"
     r"|\n[^\S\n]*\n)"
@@ -84,14 +85,16 @@ def _ends_sentence(text: str, start: int, stop: re.Match[str]) -> bool:
         return False
     if first.islower():
         return len(last) > 4 and last.isalpha() and last.islower() and last not in _SOMETIMES_LAST and stop[0] == "."
-    if first.isdigit() and last.lower() in _BEFORE_A_NUMBER:
+    is_before_number = (first.isdigit() and last.lower() in _BEFORE_A_NUMBER) or (
+        last in ("No", "Nos") and _CODE_NUMBER.match(text, stop.end())
+    )
+    if is_before_number or (len(before) == 1 and at - start <= 30 and _LIST_NUMBER.fullmatch(last)):
         return False
-    if last in ("No", "Nos") and _CODE_NUMBER.match(text, stop.end()):
-        return False
-    if len(before) == 1 and at - start <= 30 and _LIST_NUMBER.fullmatch(last):
-        return False
-    if stop[0] != ".":
-        return True
+    return stop[0] != "." or _ends_before_capital(before, last, opener, word)
+
+
+def _ends_before_capital(before: list[str], last: str, opener: str, word: str) -> bool:
+    """`last` is the word before the full stop, and `word` the one after it."""
     initial = len(last) == 1 and last.isupper()
     if initial and last in "ACFJKLV" and len(before) > 1 and before[-2][-1].isdigit() and not word.endswith("."):
         return True  # a unit, as in "rated 5 V."

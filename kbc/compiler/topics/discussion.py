@@ -9,7 +9,7 @@ from itertools import compress, count
 from typing import NamedTuple
 
 from kbc.compiler.topics.phrases import common_key
-from kbc.compiler.topics.words import CALENDAR, DOCUMENT_WORDS, FUNCTION_WORDS, NAME_PARTS, SPOKEN, VAGUE
+from kbc.compiler.topics.words import GENERIC, NAME_PARTS, SPOKEN, UNFIT, VAGUE
 
 Stems = tuple[str, ...]
 
@@ -18,8 +18,8 @@ _BREAK = "¶"
 _LONGEST = 4
 _BEFORE_A_VERB = frozenset(("to", "i", "we", "you", "they", "can", "will", "would", "should", "not", "just", "don't"))
 _ARTICLES = frozenset(("a", "an", "the"))
-_UNFIT = FUNCTION_WORDS | CALENDAR | SPOKEN
-_GENERIC = DOCUMENT_WORDS | VAGUE | NAME_PARTS
+_UNFIT = UNFIT | SPOKEN
+_GENERIC = GENERIC | NAME_PARTS
 
 
 class Term(NamedTuple):

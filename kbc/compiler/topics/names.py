@@ -4,18 +4,17 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
+from kbc.compiler.topics.capitals import LETTER_NAMES, capitalised_names, with_initials, with_surnames
 from kbc.compiler.topics.definitions import without_citations
 from kbc.compiler.topics.homonyms import senses
 from kbc.compiler.topics.long_sources import discussed_names
-from kbc.compiler.topics.phrases import HAN, KATAKANA, Token, common_key, joined, key_of, opens_clause, tokenize
+from kbc.compiler.topics.phrases import HAN, KATAKANA, Token, common_key, joined, key_of, tokenize
 from kbc.compiler.topics.words import (
-    CALENDAR,
-    CONNECTORS,
     DOCUMENT_WORDS,
     FUNCTION_WORDS,
-    NAME_PARTS,
-    PEOPLES,
+    GENERIC,
     POINTERS,
+    UNFIT,
     VAGUE,
 )
 from kbc.document import Sentence
@@ -30,16 +29,9 @@ _ALSO_CALLED = re.compile(
     r"^([^,()]{2,48}?)(?:, | \()(?:also (?:known as|called)|a\.?k\.?a\.?) (?:the )?[\"“]?([^,()\"”]{2,40}?)[\"”]?[,)]"
 )
 _JAPANESE_NAME = f"[{KATAKANA}]{{4,}}(?:・[{KATAKANA}]+)*|(?<![{HAN}\\d])[{HAN}]{{4,9}}(?![{HAN}])(?=[はがのをに])"
-_IDENTIFIER = re.compile(r"[A-Za-z]{2,}-\d+[a-z]?$")
 _LOWER_CASE_WORD = re.compile(r"(?<![\w`./-])[a-zà-öø-ÿ]+(?![\w`/-])")
-_LETTER_NAMES = "CDR"
-"""Other single capitals are initials, variables and list labels far more often than names."""
 
-_REQUIREMENT_WORDS = {"MUST", "SHOULD", "SHALL", "MAY", "NOT"}
 _SHORT = 6000
-_UNFIT = FUNCTION_WORDS | CALENDAR
-_GENERIC = DOCUMENT_WORDS | VAGUE | _UNFIT
-_NO_NAME_ALONE = _GENERIC | NAME_PARTS
 
 
 def find_names(source: CompiledSource) -> list[Name]:
@@ -62,7 +54,7 @@ def find_names(source: CompiledSource) -> list[Name]:
                 found[alias, "alias" if len(prose) <= _SHORT else "abbreviation", name] += 1
     found.update((alias, "alias", name) for name, alias in source.extraction.aliases)
     names += [Name(text, kind, count, of) for (text, kind, of), count in sorted(found.items())]
-    names = _with_initials(_with_surnames([name for name in names if common_key(name.text)], prose))
+    names = with_initials(with_surnames([name for name in names if common_key(name.text)], prose))
     return names + senses(source.title, texts)
 
 
@@ -103,25 +95,23 @@ def _names_in_facts(source: CompiledSource, headings: list[str], prose: str) -> 
         subject = heading_subject(heading).lower()
         if _is_specific(subject) and folded.count(subject.removesuffix("s")) >= (1 if len(prose) < _SHORT else 3):
             put_forward(heading_subject(heading), "heading")
-    for fact in facts:
-        if fact.kind == "code":
-            continue
+    for fact in (fact for fact in facts if fact.kind != "code"):
         text = without_citations(fact.text)
         tokens = tokenize(text)
-        found.update((name, "name", "") for name in set(_capitalised_names(text, tokens, lower_case, fact.kind)))
+        found.update((name, "name", "") for name in set(capitalised_names(text, tokens, lower_case, fact.kind)))
         found.update((phrase, "phrase", "") for phrase in set(_definite_phrases(text, tokens)))
-        if not fact.text.isascii():
-            found.update((name, "name", "") for name in set(re.findall(_JAPANESE_NAME, fact.text)))
+        found.update((name, "name", "") for name in set(() if text.isascii() else re.findall(_JAPANESE_NAME, text)))
         for phrase in (phrase for number in fact.sentences for phrase in sentences[number].marked):
             if _is_specific(phrase.lower()) or phrase.istitle():
                 put_forward(phrase, "marked")
-        if (
-            fact.kind != "row"
-            and (definition := _DEFINITION.match(fact.text))
-            and _is_specific(heading_subject(definition[1]).lower())
-        ):
-            put_forward(definition[1], "defined")
+        if fact.kind != "row":
+            put_forward(_defined_subject(fact.text), "defined")
     return [Name(text, kind, count, of) for (text, kind, of), count in sorted(found.items())]
+
+
+def _defined_subject(sentence: str) -> str:
+    found = _DEFINITION.match(sentence)
+    return found[1] if found and _is_specific(heading_subject(found[1]).lower()) else ""
 
 
 def title_parts(title: str) -> list[str]:
@@ -155,98 +145,20 @@ def _subject(text: str, lower_case: set[str], prose: str) -> str:
         return text if len(text) <= 10 and all(joined(text, tokens, at) for at in range(1, len(words))) else ""
     if len(words) > 5 or not all(joined(text, tokens, at) for at in range(1, len(words))) or re.search(r"[/@_]", text):
         return ""
-    if any(word.stem in _UNFIT and (word.stem != "of" or word in (words[0], words[-1])) for word in words):
+    if any(word.stem in UNFIT and (word.stem != "of" or word in (words[0], words[-1])) for word in words):
         return ""
-    if all(word.stem in _GENERIC or not any(map(str.isalpha, word.stem)) for word in words):
+    if all(word.stem in GENERIC or not any(map(str.isalpha, word.stem)) for word in words):
         return ""
     if words[0].stem in POINTERS and len(words) > 1 and (len(words[1].stem) < 3 or words[1].stem[0].isdigit()):
         return ""
     if len(words) == 1 and (
-        (len(text) == 1 and text not in _LETTER_NAMES) or re.search(r"\.(?:com|org|md|txt|html)$", text)
+        (len(text) == 1 and text not in LETTER_NAMES) or re.search(r"\.(?:com|org|md|txt|html)$", text)
     ):
         return ""
     # A heading's capitals say nothing; the running text shows how the phrase is written.
     if text.lower() != text and (text.lower() in lower_case or (len(words) > 1 and text.lower() in prose)):
         return text if text.isupper() else text.lower()
     return text
-
-
-def _capitalised_names(text: str, tokens: list[Token], lower_case: set[str], kind: str) -> Iterator[str]:
-    at = 0
-    while at < len(tokens):
-        start, _, word = tokens[at]
-        if not word.exact[0].isupper() or text[start] == "`":
-            if _IDENTIFIER.match(word.exact) or (
-                text[start] == "`" and re.fullmatch(r"(?:[A-Z][a-z]+){2,}", word.exact)
-            ):
-                yield word.exact
-            at += 1
-            continue
-        end = _end_of_name(text, tokens, at)
-        run, at = tokens[at:end], end
-        if kind == "row" and text[run[-1][1] : run[-1][1] + 1] == ":":
-            continue
-        opening = opens_clause(text, start) and run[0][2].exact.istitle() and len(run[0][2].exact) > 1
-        if opening and (run[0][2].exact.lower() in lower_case or run[0][2].stem in _GENERIC):
-            run, opening = run[1:], False
-        while run and (run[0][2].stem in _UNFIT or run[0][2].stem in CONNECTORS) and not run[0][2].exact[1:].isupper():
-            run, opening = run[1:], False
-        while len(run) > 1 and run[-1][2].exact in _REQUIREMENT_WORDS:
-            run = run[:-1]
-        if run and _is_name(run, opening, lower_case):
-            yield text[run[0][0] : run[-1][0] + run[-1][2].length] if len(run) > 1 else run[0][2].exact
-
-
-def _end_of_name(text: str, tokens: list[Token], at: int) -> int:
-    """Capitalised words, with "of" or "van" between them, or one such word and its number."""
-
-    def continues(position: int) -> bool:
-        previous = tokens[position - 1]
-        possessive = previous[1] - previous[0] > previous[2].length
-        return joined(text, tokens, position) and not possessive and text[tokens[position][0]] != "`"
-
-    end = at + 1
-    while continues(end):
-        word = tokens[end][2].exact
-        if word[0].isupper() and word != "I":
-            end += 1
-        elif word in CONNECTORS and continues(end + 1) and tokens[end + 1][2].exact.istitle():
-            end += 2
-        elif re.fullmatch(r"\d+(?:\.\d+)?", word) and _takes_number(tokens[end - 1][2].exact, word):
-            return end + 1
-        else:
-            break
-    return end
-
-
-def _takes_number(name: str, number: str) -> bool:
-    return (name.isupper() and len(name) > 1) or "." in number or len(number) <= 2
-
-
-def _is_name(run: list[Token], opening: bool, lower_case: set[str]) -> bool:
-    words = [word for _, _, word in run]
-    if (
-        len(words) > 6
-        or not words[0].exact[0].isalpha()
-        or any(word.stem in CALENDAR for word in words if word.exact.istitle() or len(words) == 1)
-    ):
-        return False
-    if len(words) > 1:
-        points = words[-2].stem in POINTERS and (len(words[-1].stem) < 3 or words[-1].stem[0].isdigit())
-        numbered_word = words[1].stem[0].isdigit() and words[0].exact.lower() in lower_case and words[0].exact.istitle()
-        adjective = words[-1].stem in PEOPLES and all(word.stem in NAME_PARTS for word in words)
-        return not (points or numbered_word or adjective or all(word.stem in _GENERIC for word in words))
-    word = words[0]
-    if len(word.exact) == 1:
-        return word.exact in _LETTER_NAMES
-    if ("-" in word.exact and word.exact.rpartition("-")[2].islower()) or re.fullmatch(r"[IVX]+|.*[_@].*", word.exact):
-        return False
-    if not word.exact.istitle() or not word.exact.isalpha():
-        shouted = (
-            word.exact.isupper() and (len(word.exact) > 6 or word.exact.lower() in lower_case) and len(word.exact) > 2
-        )
-        return not shouted and (word.stem not in _NO_NAME_ALONE or word.exact == "US")
-    return not opening and word.exact.lower() not in lower_case and word.stem not in _NO_NAME_ALONE
 
 
 def _definite_phrases(text: str, tokens: list[Token]) -> Iterator[str]:
@@ -261,10 +173,10 @@ def _definite_phrases(text: str, tokens: list[Token]) -> Iterator[str]:
         if not ends or not re.fullmatch(r"[a-z]{3,} [a-z]{3,}", phrase) or last.exact.endswith(("ed", "ly", "ing")):
             continue
         if (
-            first.stem not in _UNFIT
+            first.stem not in UNFIT
             and first.stem not in VAGUE
             and first.stem != "new"
-            and last.stem not in _GENERIC
+            and last.stem not in GENERIC
             and last.stem == last.exact
         ):
             yield phrase
@@ -290,33 +202,3 @@ def _abbreviates(short: str, name: str) -> bool:
         return False
     initials = "".join(word[0] for word in words if word.lower() not in FUNCTION_WORDS)
     return letters in (initials.upper(), "".join(word[0] for word in words).upper())
-
-
-def _with_surnames(names: list[Name], prose: str) -> list[Name]:
-    """In a source that names "Ada Okafor", a bare "Okafor" is she. "The Peruvian Amazon" is nobody's name."""
-    full: dict[str, list[str]] = {}
-    for name in names:
-        words = name.text.split()
-        personal = all(word.istitle() and word.isalpha() and word.lower() not in _NO_NAME_ALONE for word in words)
-        if name.kind == "name" and 2 <= len(words) <= 3 and personal and f"the {name.text}" not in prose:
-            full.setdefault(words[-1], []).append(name.text)
-    for name in names:
-        if name.kind == "name" and len(full.get(name.text, ())) == 1:
-            name.kind, name.of = "short", full[name.text][0]
-    return names
-
-
-def _with_initials(names: list[Name]) -> list[Name]:
-    """In a source that names the "European Union", "EU" is the same, although nobody spells that out.
-
-    Only for bodies and places: two letters match some person's name by chance too often.
-    """
-    full: dict[str, list[str]] = {}
-    for name in names:
-        words = name.text.split()
-        if name.kind == "name" and len(words) > 1 and all(map(str.istitle, words)) and words[0].lower() in NAME_PARTS:
-            full.setdefault("".join(word[0] for word in words), []).append(name.text)
-    for name in names:
-        if name.kind == "name" and len(full.get(name.text, ())) == 1:
-            name.kind, name.of = "alias", full[name.text][0]
-    return names

@@ -14,6 +14,7 @@ from kbc.compiler.topics.phrases import Match, Matcher, common_key, searchable
 from kbc.compiler.topics.vocabulary import Nomination, Topic, Vocabulary, decide, nominations
 from kbc.compiler.topics.wishes import Wishes
 from kbc.facts import CompiledSource, Fact
+from kbc.markdown.maths import MATHS
 from kbc.progress import Progress
 from kbc.store.index import Index
 
@@ -167,7 +168,7 @@ class TopicTable:
                 continue
             if fact.section not in headed:
                 headed[fact.section] = self.matcher.topic_of(heading_subject(fact.section[-1]), local)
-            matches = self.matcher.find(without_citations(fact.text), local)
+            matches = self.matcher.find(without_citations(_without_maths(fact.text)), local)
             if fact.kind == "row":
                 matches = [match for match in matches if fact.text[match[1] : match[1] + 1] != ":"]
             scores: dict[str | None, float] = {}
@@ -205,6 +206,10 @@ class TopicTable:
             case "defined":
                 return bool(sources >= 2 or facts >= 3)
         return bool(sources >= 2 or facts >= 5)
+
+
+def _without_maths(text: str) -> str:
+    return MATHS.sub(lambda formula: "·" * len(formula[0]), text) if "$" in text else text
 
 
 def _aboutness(fact: Fact, start: int, end: int) -> float:

@@ -1,7 +1,7 @@
 """Which of the names that sources put forward are topics, and which mean the same."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -83,10 +83,15 @@ def decide(rows: Iterable[Nomination], wishes: Wishes) -> Vocabulary:
     for key in (vocabulary.topics.keys() | same_as.keys()) - (ignored - wanted.keys()):
         if (topic := _canonical(key, same_as)) in vocabulary.topics:
             vocabulary.phrases[key] = topic
-    for row in sorted([row for key, group in by_key.items() if key not in same_as for row in group if row.of_key]):
-        if row.of_key in vocabulary.phrases and row.key not in ignored and row.key not in wanted:
-            vocabulary.local.setdefault(row.source, {})[row.key] = vocabulary.phrases[row.of_key]
+    settled = same_as.keys() | ignored | wanted.keys()
+    _add_short_forms(vocabulary, [row for key in by_key.keys() - settled for row in by_key[key] if row.of_key])
     return vocabulary
+
+
+def _add_short_forms(vocabulary: Vocabulary, rows: list[Nomination]) -> None:
+    for row in sorted(rows):
+        if row.of_key in vocabulary.phrases:
+            vocabulary.local.setdefault(row.source, {})[row.key] = vocabulary.phrases[row.of_key]
 
 
 def _with_homonyms_apart(rows: list[Nomination]) -> Iterator[Nomination]:
@@ -122,12 +127,7 @@ def _synonyms(by_key: dict[str, list[Nomination]], wishes: Wishes) -> dict[str, 
         same_as.update((key, usual) for _, key in keys if key.casefold() == usual.casefold())
         plain = by_key.pop(stem, [])
         by_key[usual] += [row._replace(key=usual) for row in plain if row.kind in _DELIBERATE and not row.of_key]
-    for key in by_key:
-        # "C-API" is "C API".
-        if "-" in key and (spaced := searchable(key).strip().replace("-", " ")) in by_key:
-            same_as[key] = spaced
-        elif "-" in key and (closed := key.replace("-", "")) in by_key:
-            same_as[closed] = key
+    same_as.update(_hyphen_variants(by_key))
     for key, group in by_key.items():
         meanings = {row.of_key for row in group if row.kind in ("alias", "abbreviation")}
         # "PC" follows its expansion everywhere, unless sources expand it differently.
@@ -139,6 +139,15 @@ def _synonyms(by_key: dict[str, list[Nomination]], wishes: Wishes) -> dict[str, 
             spelled = [key for _, key in spellings.get(common_key(alias), ()) if key[1:].istitle()]
             same_as.update(dict.fromkeys([*_both_keys(alias), *spelled], key_of(name)))
     return {key: other for key, other in same_as.items() if key != other}
+
+
+def _hyphen_variants(keys: Collection[str]) -> Iterator[tuple[str, str]]:
+    """ "C-API" is "C API", and "Heron2" is "Heron-2"."""
+    for key in keys:
+        if "-" in key and (spaced := searchable(key).strip().replace("-", " ")) in keys:
+            yield key, spaced
+        elif "-" in key and (closed := key.replace("-", "")) in keys:
+            yield closed, key
 
 
 def _canonical(key: str, same_as: dict[str, str]) -> str:

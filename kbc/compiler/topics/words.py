@@ -91,3 +91,6 @@ MEASURES = POINTERS | _words("""
     time value
 """)
 """Singular. A phrase that ends in one of these is something that a study reports, and not what it is about."""
+
+UNFIT = FUNCTION_WORDS | CALENDAR
+GENERIC = DOCUMENT_WORDS | VAGUE | UNFIT

@@ -6,6 +6,7 @@ import unicodedata
 from collections.abc import Container
 from dataclasses import dataclass
 
+from kbc.markdown.maths import MATHS
 from kbc.markdown.wikilinks import WIKILINK
 from kbc.readers import is_attachment
 from kbc.readers.reading import STRUCK_CLOSE, STRUCK_OPEN, Edit, Reading, Span, raised
@@ -19,12 +20,16 @@ _TAGS = re.compile(
     "|small|source|span|strike|strong|sub|sup|svg|path|time|tt|u|var|video|wbr"
 )
 _TAG_TEXT = {"br": " ", "code": "`", "tt": "`", "kbd": "`", "td": " ", "li": " ", "p": " ", "div": " "}
-_MARKUP = re.compile(r"[`*_\[\\<&~=^]")
+_MARKUP = re.compile(r"[`*_\[\\<&~=^$]")
 _TOKEN = re.compile(
     r"(?=[`*_\[\]!\\<&~=$^])(?:"
     r"(?P<code>(?<!`)(?P<ticks>`++)(?s:.{1,2000}?)(?<!`)(?P=ticks)(?!`))"
+    r"|(?P<display>\$\$[^$]{1,5000}\$\$|\\\((?s:.{1,500}?)\\\)|\\\[(?=\s|[^\]]*?(?:\\[a-z]|[\^_=]))(?s:.{1,5000}?)\\\])"
     r"|(?P<escape>\\[!-/:-@\[-`{-~\n])"
-    r"|(?P<math>\$(?=[^$\n]{0,300}[\\_^])[^\s$\d][^$\n]{0,300}(?<!\s)\$(?!\d))"
+    rf"|(?P<maths>{MATHS.pattern})"
+    r"|(?P<footnote_link>(?i:<sup\b[^<>]*>\s*(?:<a\s|\[)(?:(?!<sup).){1,600}?</sup>)"
+    r"|\[(?:\\?\[\w{1,3}\\?\]|<sup>\w{1,3}</sup>)\]\([^\s()]*(?:\([^\s()]*\)[^\s()]*)?(?: \"[^\"]*\")?\))"
+    r"|(?P<aside>\^\[[^\[\]]{1,500}\])"
     rf"|(?P<wikilink>{WIKILINK.pattern})"
     r"|(?P<footnote>\[\^[^\]\s]{1,50}\]:?)"
     r"|(?P<open>!?\[)|(?P<close>\])"
@@ -40,6 +45,8 @@ _DESTINATION = re.compile(
     r"""(?:\s++(?:"(?:[^"\\]|\\.){0,1000}"|'[^']{0,1000}'|\([^()]*\)))?\s*\)"""
 )
 _LABEL = re.compile(r"\[([^\[\]]{0,200})\]")
+_GLUED_BEFORE = re.compile(r"[A-Za-zÀ-ɏ,;:]\[[A-Za-z\dÀ-ɏ*`]")
+_GLUED_AFTER = re.compile(r"(?!(?:s|es|ed|d|ing|ers?|n|en|ly|al)\b)[A-Za-z\d]")
 _SUPERSCRIPT = re.compile(r"([^<>]{1,30})</sup>", re.IGNORECASE)
 
 
@@ -82,24 +89,18 @@ class _Scanner:
         match token.lastgroup:
             case "code":
                 self._code(start, end, len(token["ticks"]))
-            case "escape":
-                self.edits.append((start, start + 1, ""))
             case "wikilink":
                 self._wikilink(start, end)
-            case "footnote" | "comment" | "block_id":
-                self.edits.append((start, end, ""))
             case "open":
                 self.brackets.append((start, end))
             case "close" if self.brackets:
                 return self._link(self.brackets.pop(), start)
-            case "autolink":
-                self.edits += ((start, start + 1, ""), (end - 1, end, ""))
             case "tag":
                 return self._tag(token)
-            case "entity" if token[0][1] == "#" or token[0][1:] in html.entities.html5:
-                self.edits.append((start, end, html.unescape(token[0])))
             case "run":
                 self._emphasis(start, end)
+            case _:
+                self.edits += _plain_edits(token)
         return end
 
     def _code(self, start: int, end: int, ticks: int) -> None:
@@ -109,7 +110,8 @@ class _Scanner:
     def _wikilink(self, start: int, end: int) -> None:
         inner = self.source.index("[[", start) + 2
         target, bar, _ = self.source[inner : end - 2].partition("|")
-        if self.source[start] == "!" and is_attachment(target.rstrip("\\")):
+        stands_alone = len(self.source.strip()) == end - start
+        if self.source[start] == "!" and (stands_alone or is_attachment(target.rstrip("\\"))):
             self.edits.append((start, end, ""))
             return
         shown = inner + len(target) + 1 if bar else inner + target.startswith("#")
@@ -141,7 +143,10 @@ class _Scanner:
             return self._numbered_citation(close, end)
         else:
             self.marks.append((opening[1], close))
-        self.edits += ((*opening, ""), (close, end, ""))
+        # Clippers drop the spaces around a link. An ending such as the "s" of "[mill](…)s" is no lost space.
+        glued_before = _GLUED_BEFORE.fullmatch(source[max(opening[0] - 1, 0) : opening[1] + 1])
+        glued_after = _GLUED_AFTER.match(source, end) and source[close - 1].isalnum()
+        self.edits += ((*opening, " " if glued_before else ""), (close, end, " " if glued_after else ""))
         return end
 
     def _numbered_citation(self, close: int, end: int) -> int:
@@ -197,6 +202,34 @@ class _Scanner:
                 waiting.pop()
         if opens and start < end:
             waiting.append(_Run(start, end))
+
+
+def _plain_edits(token: re.Match[str]) -> list[Edit]:
+    """For the tokens that mean the same wherever they stand."""
+    start, end = token.span()
+    written = token[0]
+    match token.lastgroup:
+        case "escape":
+            return [(start, start + 1, "")]
+        case "footnote" | "footnote_link" | "comment" | "block_id":
+            return [(start, end, "")]
+        case "autolink":
+            return [(start, start + 1, ""), (end - 1, end, "")]
+        case "aside":
+            return [(start, start + 2, " ("), (end - 1, end, ")")]
+        case "display":
+            return [(start, end, _formula(written))]
+        case "entity" if written[1] == "#" or written[1:] in html.entities.html5:
+            return [(start, end, html.unescape(written))]
+    return []
+
+
+def _formula(written: str) -> str:
+    """Between single dollar signs, unless it is only text in escaped brackets or between two price ratings."""
+    inner = " ".join(written[2:-2].split())
+    if re.search(r"[\\^_=+<>]", inner) or (re.search("[A-Za-z]", inner) and not re.search(r"[^\W\d]{3}", inner)):
+        return f"${inner}$"
+    return written if written[0] == "$" else f"{written[1]}{written[2:-2]}{written[-1]}"
 
 
 def _flanks(inner: str, outer: str) -> bool:
