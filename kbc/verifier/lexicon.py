@@ -1,6 +1,5 @@
 """The closed classes of English that the rules rely on."""
 
-from kbc import english
 from kbc.english import classes as classes
 from kbc.english import words as words
 
@@ -140,7 +139,3 @@ KINDS = {
     "show": words("series sitcom"),
 }
 """Whatever is one of the words on the right is the word on the left."""
-
-# Read from here by the audit.
-CARDINALS, ORDINALS, SCALES, AMOUNTS = english.CARDINALS, english.ORDINALS, english.SCALES, english.AMOUNTS
-MONTHS, WEEKDAYS = english.MONTHS, english.WEEKDAYS

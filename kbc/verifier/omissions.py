@@ -112,9 +112,10 @@ def _modifier(alignment: Alignment, found: Word) -> Iterator[Objection]:
     elif text in lexicon.PLACING:
         used = following in alignment.used and following.token.kind == "name" and following in found.phrase
     elif not is_adverb(found.token):
-        used = (
-            used and modified[-1] in alignment.used and (text, modified[-1].token.lower) != ("fictional", "character")
-        )
+        # The claim may have the noun as a verb: "plays chess" for "a former chess player".
+        as_verb = used and any(modified[-1].token.lower.startswith(word.token.key) for word in alignment.missing)
+        kept = used and (as_verb or modified[-1] in alignment.used)
+        used = kept and (text, modified[-1].token.lower) != ("fictional", "character")
     if text == "originally" and following.verb and all(word.clause.past for word in alignment.pairs):
         return
     if used and text in lexicon.ALTERING | lexicon.PLACING:

@@ -52,6 +52,7 @@ def test_a_model_that_believes_anything_overrides_no_firm_rule(claim, evidence):
         ("Ann Lee is a poet.", "Ann Lee played the poet Eve Moss in a long and popular television series."),
         ("Ann Lee was suffering.", "In the long wet winter the crew under Ann Lee was suffering from cold and hunger."),
         ("The marsh is drained.", "The majority of the marsh is drained by two steam pumps and a long narrow canal."),
+        ("Ann Lee plays chess.", "Ann Lee is a former chess player who was the mayor of Leeds."),
     ],
 )
 def test_no_model_may_give_a_deed_to_somebody_else(claim, evidence):
