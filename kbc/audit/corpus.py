@@ -38,8 +38,11 @@ class Source:
         """All that it says, with its headings and what its header tells."""
         document = self.document
         headings = dict.fromkeys(heading for sentence in document.sentences for heading in sentence.section)
-        speakers = dict.fromkeys(sentence.speaker for sentence in document.sentences)
-        return "\n".join([self.header, *headings, *speakers, *(sentence.text for sentence in document.sentences)])
+        return "\n".join([self.credits, *headings, *(sentence.text for sentence in document.sentences)])
+
+    @cached_property
+    def credits(self) -> str:
+        return "\n".join([self.header, *dict.fromkeys(sentence.speaker for sentence in self.document.sentences)])
 
     @property
     def header(self) -> str:

@@ -45,6 +45,7 @@ _HOUSEKEEPING = re.compile(
 )
 _BLOCK_MARKS = re.compile(r"(?m)^[\s>]*(?:(?:[-*+]|\d+[.)])\s+(?:\[.\] )?)?")
 _CELL_BORDER = re.compile(r"(?<!\\)\|(?![^\[\]]*\]\])")
+_QUOTING_NOTE = re.compile(r'raw/.* [—–-] .*["“]')
 _COMMENT = re.compile(r"<!--(?:(?!<!--).)*?-->|%%.*?%%", re.DOTALL)
 
 _DEFINITION = re.compile(r" {0,3}\[[^\]^]+\]:\s*(\S+)")
@@ -126,6 +127,7 @@ def _asserting(statements: list[Statement], page: WikiPage) -> Iterator[Statemen
     """The statements that speak for the sources. The references of all go to `page`."""
     apart = 0  # the level of the heading whose section holds no claims
     listing = in_own_callout = False
+    line_above = 0
     for _, group in groupby(statements, key=lambda statement: statement.block):
         block = list(group)
         first = block[0]
@@ -133,10 +135,11 @@ def _asserting(statements: list[Statement], page: WikiPage) -> Iterator[Statemen
             level = len(first.name)
             listing = level > 1 and _SOURCES_HEADING.fullmatch(first.text) is not None
             apart = level if listing or (level > 1 and _SKIPPED_HEADING.fullmatch(first.text)) else 0
-        in_own_callout = _is_quoted(first) and (in_own_callout or _OWN_CALLOUT.match(first.markdown) is not None)
+        runs_on = in_own_callout and first.line == line_above + 1 and _is_quoted(first)
+        in_own_callout, line_above = runs_on or _OWN_CALLOUT.match(first.markdown) is not None, block[-1].last_line
         if first.kind != "code":
             silent = _read_references(block, listing and first.kind != "heading", page)
-            if not (apart or in_own_callout):
+            if (listing or not apart) and not in_own_callout:
                 yield from (statement for statement in block if statement.line not in silent)
 
 
@@ -151,7 +154,8 @@ def _read_references(block: list[Statement], listing: bool, page: WikiPage) -> s
     for number, line in lines.items():
         label = _SOURCES_LINE.match(line)
         page.references += _annotated(line[label.end() if label else 0 :], number, listing or bool(label))
-        if label or _OWN_LINE.match(line) or _is_only_links(line):
+        # The note on a listed source is a claim only where it quotes that source.
+        if label or (listing and not _QUOTING_NOTE.search(line)) or _OWN_LINE.match(line) or _is_only_links(line):
             silent.add(number)
     return silent
 
@@ -205,7 +209,7 @@ def _cells(statement: Statement) -> list[str]:
 
 def _said(markdown: str) -> str:
     line = " ".join(_OWN_MARK.sub("", _COMMENT.sub("", markdown)).split())
-    return " ".join(plain_text(_without_citations(line)).split())
+    return " ".join(plain_text(_without_citations(line).removeprefix("``")).split()).lstrip("—– ")
 
 
 def _is_claim(text: str) -> bool:

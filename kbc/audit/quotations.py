@@ -109,7 +109,9 @@ def _doubt(case: Case, quotation: str, attributed: bool) -> Doubt:
     if match.hit and match.likeness >= _RECOGNISED and match.kept > 1:
         return _altered(case, quotation, match, match.hit, attributed)
     long = len(terms(quotation)) >= least + _LEAST_TERMS
-    score = (0.7 if long else 0.5) if attributed and not short else 0.36 if long else SLIGHT
+    # A short phrase with capitals is given as somebody's term, and not as the writer's manner of speaking.
+    is_term = quotation[0].isupper() and not re.search(r"\b[a-z]{4}", quotation)
+    score = (0.7 if long else 0.5) if attributed and not short else 0.36 if long or is_term else SLIGHT
     message = f'No source has the words "{shorten(quotation, 80)}".'
     return Doubt("absent-quotation", score, quotation, message, case.nearest, True)
 

@@ -14,10 +14,12 @@ from kbc.knowledge_base import KnowledgeBase
 from kbc.text.size import counted, shorten
 
 if TYPE_CHECKING:
-    from kbc.audit.results import AuditFinding, AuditResult
+    from kbc.audit.results import AuditFinding, AuditResult, WikiHistory
 
 _FINDINGS_SHOWN = 20
 _CHANGES_SHOWN = 30
+_PAGES_SHOWN = 10
+_LOSSES_SHOWN = 2
 _HINT = "`--report FILE` and `--json` list all"
 
 
@@ -31,6 +33,9 @@ def audit(
     since: Annotated[
         str | None, typer.Option(metavar="GIT_REF", help="Also show what edits since then deleted or altered.")
     ] = None,
+    history: Annotated[
+        bool, typer.Option("--history", help="Also replay the git log, and show the facts that edits lost.")
+    ] = False,
     report: Annotated[Path | None, typer.Option(metavar="FILE", help="Also write one HTML page.")] = None,
     max_errors: Annotated[int, typer.Option(metavar="N", help="Exit with 1 only above this many errors.")] = 0,
     json: Json = False,
@@ -40,7 +45,7 @@ def audit(
     run_and_report(
         json,
         lambda bar: KnowledgeBase.audit(
-            place, raw=raw, wiki=wiki, since=since, report=report, max_errors=max_errors, progress=bar
+            place, raw=raw, wiki=wiki, since=since, history=history, report=report, max_errors=max_errors, progress=bar
         ),
         _show_audit,
     )
@@ -54,6 +59,8 @@ def _show_audit(result: "AuditResult") -> None:
     say_more(len(result.findings), _FINDINGS_SHOWN, _HINT)
     if result.since is not None:
         _show_changes(result)
+    if result.history:
+        _show_history(result.history)
     claims = counted(sum(result.claims.values()), "claim")
     say((f"{claims} on {counted(result.pages, 'page')}, against {counted(result.sources, 'source')}", "bold"))
     table((), ((f"{count:>6,}", OUTCOMES[outcome]) for outcome, count in result.claims.items() if count), indent=0)
@@ -80,6 +87,21 @@ def _show_finding(finding: "AuditFinding") -> None:
     say(finding.message, indent=2)
     if passage := finding.evidence:
         say((f"{passage.source}{passage.place}  {shorten(passage.text, 300)}", "dim"), indent=2)
+    say()
+
+
+def _show_history(history: "WikiHistory") -> None:
+    for page in history.pages[:_PAGES_SHOWN]:
+        counts = f"{counted(page.rewrites, 'rewrite')}, {counted(page.unrepaired, 'fact')} lost or corrupted"
+        say((page.page, "cyan"), f" {counts}{'' if page.exists else '; deleted'}")
+        lasting = (loss for loss in page.losses if not loss.repaired_in)
+        for loss in sorted(lasting, key=lambda loss: loss.kind != "corruption")[:_LOSSES_SHOWN]:
+            colour = "red" if loss.kind == "corruption" else "yellow"
+            say((f"{loss.commit[:7]} {loss.kind} ", colour), shorten(loss.old, 200), indent=2)
+            if loss.new:
+                say((loss.message, "dim"), indent=4)
+    say_more(len(history.pages), _PAGES_SHOWN, _HINT)
+    say((history.summary, "bold"))
     say()
 
 

@@ -140,3 +140,14 @@ def test_index_and_log_are_skipped(wiki):
 def test_a_file_named_in_the_note_on_a_source_is_not_cited(wiki):
     wiki.write("wiki/a.md", "# A\n\n## Sources\n\n- `raw/articles/ferry.md` — why the crew keep a `RULES.md`\n")
     assert wiki.rules() == []
+
+
+def test_a_quotation_in_the_note_on_a_source_is_checked(wiki):
+    note = 'Brekke: "we sail in any weather that the eagles will fly in"'
+    wiki.write("wiki/a.md", f"# A\n\n## Sources\n\n- `raw/articles/ferry.md` — {note}\n")
+    assert [(finding.rule, finding.text) for finding in wiki.audit().findings] == [("altered-quotation", note)]
+
+
+def test_the_writer_s_own_callout_ends_at_an_empty_line(wiki):
+    wiki.page(f"> [!synthesis]\n> Boats are a way of life.\n\n> [!warning] Capacity\n> {FAULT}")
+    assert wiki.rules() == ["changed-number"]
