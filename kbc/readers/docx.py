@@ -9,10 +9,11 @@ from kbc.errors import SourceError
 from kbc.readers.archive import Archive, Element, attribute, children, descendants, find, local_name
 from kbc.readers.builder import Builder, Place
 from kbc.readers.equations import equation_text
+from kbc.readers.numbering import WordNumbering
 from kbc.readers.reading import STRUCK_CLOSE, STRUCK_OPEN, Reading, Span, raised, unsymbol
 from kbc.readers.tables import Cell, Row, add_table, join_lines, spread
 
-_CHARACTERS = {"tab": " ", "ptab": " ", "cr": "\n", "noBreakHyphen": "-"}
+_CHARACTERS = {"tab": " ", "ptab": " ", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
 _UNSEEN = {"del", "moveFrom", "pPr", "rPr", "Fallback", "rt", "sdtPr"}
 _UNSHADED = ("", "auto", "FFFFFF")
 _CONTENTS_STYLE = re.compile(r"toc \d|toc heading|table of figures")
@@ -46,6 +47,7 @@ class _Reader:
         related = archive.relations(path)
         styles = children(archive.optional_xml(related.get("styles", "")), "style")
         self.styles = {attribute(style, "styleId"): style for style in styles}
+        self.numbering = WordNumbering(archive.optional_xml(related.get("numbering", "")))
         self.notes = {
             (f"{kind}Reference", attribute(note, "id")): note
             for kind in ("footnote", "endnote")
@@ -94,6 +96,7 @@ class _Reader:
         style = attribute(find(chain[1], "name"), "val").lower() if len(chain) > 1 else ""
         content = _Text()
         self._runs(paragraph, content)
+        label = self._label(chain, content)
         self.paragraphs += bool(content.text.strip())
 
         def locate(offset: int) -> Place:
@@ -108,16 +111,25 @@ class _Reader:
             is_item = numbering not in ("", "0") or style.startswith("list ")
             level = _heading_level(chain, style, content, is_item)
             if level is not None:
-                self.builder.heading(level, content.text, locate(0))
+                self.builder.heading(level, label + content.text, locate(0))
                 if style == "title" and self.paragraphs <= 3:
                     self.builder.metadata.title = content.text
             else:
                 breaks = [found.end() for found in re.finditer(r"\n(?![a-z])", content.text)]
-                reading = Reading(content.text, marks=content.marks)
+                reading = Reading(content.text, [(0, 1, label + content.text[0])] if label else [], content.marks)
                 self.builder.prose(reading, 0, "item" if is_item else "prose", breaks, locate)
         self.page += len(content.page_starts)
         for attached in content.attached:
             self._blocks(attached)
+
+    def _label(self, chain: list[Element], content: _Text) -> str:
+        """The paragraph's automatic number and a space. One that a tracked change deleted has none."""
+        list_id = _inherited(chain, "pPr/numPr/numId")
+        if not list_id or (find(chain[0], "pPr/rPr/del") is not None and not content.text.strip()):
+            return ""
+        style_id = attribute(find(chain[0], "pPr/pStyle"), "val")
+        label = self.numbering.next_label(list_id, _inherited(chain, "pPr/numPr/ilvl"), style_id)
+        return f"{label} " if label else ""
 
     def _flush_code(self) -> None:
         self.builder.code("\n".join(self.code), self.code_place)
@@ -137,13 +149,8 @@ class _Reader:
                     content.page_starts.append(start)
                 content.text += "\n" if tag == "br" else ""
                 self.page_is_fresh = True
-            elif tag == "br" or tag in _CHARACTERS:
-                content.text += _CHARACTERS.get(tag, "\n")
-            elif tag == "sym":
-                character = chr(int(attribute(child, "char", "20"), 16))
-                content.text += unsymbol(character, attribute(child, "font"))
-            elif tag == "oMath":
-                content.text += equation_text(child)
+            elif (characters := _characters(child, tag)) is not None:
+                content.text += characters
             elif tag == "txbxContent":
                 content.attached.append(child)
             elif (note := self.notes.pop((tag, attribute(child, "id")), None)) is not None:
@@ -196,11 +203,17 @@ class _Reader:
             if local_name(block) == "p":
                 contents.append(content := _Text())
                 self._runs(block, content)
-                parts.append(content.text)
+                parts.append(self._label(self._style_chain(block), content) + content.text)
             else:
                 rows = (_within(row, ("tc",)) for row in _within(block, ("tr",)))
                 parts.append(" / ".join(", ".join(self._cell_text(inner, contents) for inner in row) for row in rows))
         return join_lines(parts)
+
+
+def _characters(element: Element, tag: str) -> str | None:
+    if tag == "sym":
+        return unsymbol(chr(int(attribute(element, "char", "20"), 16)), attribute(element, "font"))
+    return equation_text(element) if tag == "oMath" else _CHARACTERS.get(tag)
 
 
 def _within(parent: Element | None, wanted: tuple[str, ...]) -> Iterator[Element]:

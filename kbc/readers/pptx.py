@@ -8,8 +8,9 @@ from kbc.readers.archive import Archive, Element, attribute, children, descendan
 from kbc.readers.builder import Builder, Place
 from kbc.readers.cell_formats import shown_number
 from kbc.readers.equations import equation_text
-from kbc.readers.limits import pages_without_text
-from kbc.readers.reading import STRUCK_CLOSE, STRUCK_OPEN, Span, raised, unsymbol
+from kbc.readers.limits import numbered, pages_without_text
+from kbc.readers.numbering import SlideNumbering
+from kbc.readers.reading import STRUCK_CLOSE, STRUCK_OPEN, Reading, Span, raised, unsymbol
 from kbc.readers.tables import Cell, Row, add_table, join_lines, row_text, spread
 
 _FURNITURE = ("sldNum", "ftr", "hdr", "dt", "sldImg")
@@ -22,10 +23,13 @@ def read(name: str, data: bytes) -> Document:
     path, presentation = archive.main_part("presentation")
     related = archive.relations(path)
     entries = children(find(presentation, "sldIdLst"), "sldId")
-    pictures_only = []
+    pictures_only, hidden = [], []
     for number, entry in enumerate(entries, 1):
         slide_path = related[next(str(value) for key, value in entry.items() if str(key).endswith("}id"))]
         slide = archive.xml(slide_path)
+        if attribute(slide, "show") in ("0", "false"):
+            hidden.append(number)
+            continue
         before = builder.size
         _read_slide(archive, builder, slide_path, slide, number)
         if builder.size == before and any(True for _ in descendants(slide, "blip")):
@@ -34,6 +38,8 @@ def read(name: str, data: bytes) -> Document:
         raise SourceError(f"{name} holds only pictures, as if scanned.", "Run OCR on them first.")
     if pictures_only:
         builder.warnings.append(pages_without_text("slide", pictures_only))
+    if hidden:
+        builder.warnings.append(f"Hidden slides are not read: {numbered('slide', hidden)}.")
     return builder.finish(titled=False)
 
 
@@ -50,24 +56,29 @@ def _read_slide(archive: Archive, builder: Builder, path: str, slide: Element, n
     else:
         builder.close_sections()
     for shape in shapes:
-        if shape in titles or _role(shape) in _FURNITURE:
-            continue
-        if local_name(shape) != "graphicFrame":
-            _paragraphs(builder, shape, place, bulleted=_role(shape) in ("body", "obj"))
-        for table in descendants(shape, "tbl"):
-            _table(builder, table, place)
-        for chart in descendants(shape, "chart"):
-            _chart(builder, archive.optional_xml(related.get(attribute(chart, "id"), "")), place)
-        for diagram in descendants(shape, "relIds"):
-            _paragraphs(builder, archive.optional_xml(related.get(attribute(diagram, "dm"), "")), place, bulleted=True)
+        if shape not in titles and _role(shape) not in _FURNITURE:
+            _read_shape(archive, builder, shape, related, place)
     for shape in _shapes(find(archive.optional_xml(related.get("notesSlide", "")), "cSld/spTree")):
         if _role(shape) not in _FURNITURE:
             _paragraphs(builder, shape, (f" slide {number} notes", ""), bulleted=False)
 
 
+def _read_shape(archive: Archive, builder: Builder, shape: Element, related: dict[str, str], place: Place) -> None:
+    if local_name(shape) != "graphicFrame":
+        _paragraphs(builder, shape, place, bulleted=_role(shape) in ("body", "obj"))
+    for table in descendants(shape, "tbl"):
+        _table(builder, table, place)
+    for chart in descendants(shape, "chart"):
+        _chart(builder, archive.optional_xml(related.get(attribute(chart, "id"), "")), place)
+    for diagram in descendants(shape, "relIds"):
+        _paragraphs(builder, archive.optional_xml(related.get(attribute(diagram, "dm"), "")), place, bulleted=True)
+
+
 def _shapes(tree: Element | None) -> Iterator[Element]:
     for child in [] if tree is None else tree:
         tag = local_name(child)
+        if attribute(child.find("*/{*}cNvPr"), "hidden") in ("1", "true"):
+            continue
         if tag in ("grpSp", "AlternateContent", "Choice"):
             yield from _shapes(child)
         elif tag in ("sp", "graphicFrame"):
@@ -97,13 +108,15 @@ def _text(paragraph: Element) -> tuple[str, list[Span]]:
 
 
 def _paragraphs(builder: Builder, shape: Element | None, place: Place, bulleted: bool) -> None:
-    paragraphs = list(descendants(shape, "p"))
+    paragraphs, numbering = list(descendants(shape, "p")), SlideNumbering()
     for paragraph in paragraphs:
         has_bullet = find(paragraph, "pPr/buChar") is not None or find(paragraph, "pPr/buAutoNum") is not None
         inherits_one = bulleted and len(paragraphs) > 1 and find(paragraph, "pPr/buNone") is None
         kind: Kind = "item" if has_bullet or inherits_one else "prose"
         text, marks = _text(paragraph)
-        builder.paragraph(text, place, kind, marks)
+        label = numbering.next_label(paragraph) if text.strip() else ""
+        reading = Reading(text, [(0, 1, f"{label} {text[0]}")] if label else [], marks)
+        builder.prose(reading, kind=kind, locate=lambda _: place)
 
 
 def _table(builder: Builder, table: Element, place: Place) -> None:

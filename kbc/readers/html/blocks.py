@@ -3,12 +3,14 @@
 import re
 from bisect import bisect_right
 from collections.abc import Callable
+from itertools import islice
 from typing import cast
 
 from lxml import etree
 
 from kbc.document import Kind
 from kbc.readers.builder import Builder, Place
+from kbc.readers.html import inline
 from kbc.readers.limits import MAX_HTML_NESTING, MAX_TAGS, over_limit
 from kbc.readers.markdown.inline import BLOCK_TAGS
 from kbc.readers.reading import STRUCK_CLOSE, STRUCK_OPEN, Reading, Span, one_line, raised
@@ -19,12 +21,13 @@ Element = etree._Element
 _BLOCKS = {*BLOCK_TAGS.split("|"), "pre", "form", "fieldset", "legend", "hgroup", "menu", "dialog"}
 _HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 _UNSEEN = {"script", "style", "template", "noscript", "svg", "canvas", "iframe", "head", "title", "rt", "rp"}
-_UNSEEN |= {"button", "select", "textarea", "audio", "video", "annotation", "annotation-xml"}
-_HIDDEN_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGNORECASE)
+_UNSEEN |= {"button", "select", "textarea", "audio", "video"}
+HIDDEN_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGNORECASE)
 _SELF_CLOSED = re.compile(r"<(?!br|hr|img|meta|link|input|col|area|wbr)([a-z]\w*+)((?:\s[^<>]*)?)/>", re.IGNORECASE)
 _MARKING = ("a", "b", "strong", "dfn")
+_PERMALINKS = ("#", "¶", "§", "↩", "↩︎", "^")
+_ENCLOSED = dict.fromkeys(("s", "del", "strike"), f"{STRUCK_OPEN}{{}}{STRUCK_CLOSE}") | {"q": "“{}”"}
 _CODE = ("code", "tt", "kbd", "samp")
-_MATH_FORMS = {"mfrac": "/", "msup": "^", "msub": "_"}
 
 
 def parse_html(name: str, text: str) -> Element | None:
@@ -51,14 +54,24 @@ def parse_html(name: str, text: str) -> Element | None:
 
 
 def is_unseen(element: Element) -> bool:
+    if inline.is_tex_script(element):
+        return False
     if not isinstance(element.tag, str) or element.tag in _UNSEEN:
         parent = element.getparent()
         return not (element.tag == "button" and parent is not None and parent.tag in _HEADINGS)
     if element.get("hidden") not in (None, "until-found") and element.get("role") != "tabpanel":
         return True
-    if "katex-html" in (element.get("class") or ""):
+    if _is_drawn_maths(element):
         return True
-    return _HIDDEN_STYLE.search(element.get("style") or "") is not None and element.find("math") is None
+    return HIDDEN_STYLE.search(element.get("style") or "") is not None and element.find("math") is None
+
+
+def _is_drawn_maths(element: Element) -> bool:
+    """The glyphs that KaTeX and MathJax lay out, beside the formula that they were made from."""
+    names = element.get("class") or ""
+    if names.startswith("MathJax") or "mjx-chtml" in names:
+        return any(map(inline.is_tex_script, islice(element.itersiblings(), 2)))
+    return "katex-html" in names or element.tag == "mjx-math"
 
 
 def text_of(element: Element | None, join: Callable[[list[str]], str] = join_lines) -> str:
@@ -158,9 +171,7 @@ class _Flow:
                 if self.on_block:
                     self.on_block(child)
                 else:
-                    self.add(" " if tag in ("td", "th") else "\u2028")
-                    self.gather(child)
-                    self.add(" " if tag in ("td", "th") else "\u2028")
+                    self._block_in_line(child)
             elif tag == "br":
                 self.add("\u2028")
             elif next(child.iterdescendants(*_BLOCKS, *_HEADINGS), None) is not None:
@@ -169,10 +180,18 @@ class _Flow:
                 self._inline(child)
             self.add(child.tail)
 
+    def _block_in_line(self, block: Element) -> None:
+        edge = " " if block.tag in ("td", "th") else "\u2028"
+        self.add(edge + (inline.task_state(block) if block.tag == "li" else ""))
+        self.gather(block)
+        if block.tag == "li" and block.getnext() is not None and self.text.rstrip()[-1:] not in ".,;:!?/":
+            self.text = self.text.rstrip() + " /"  # or two items in lower case would run on as one
+        self.add(edge)
+
     def _inline(self, element: Element) -> None:
         tag, start = element.tag, len(self.text)
-        if tag == "math":
-            self.add(element.get("alttext") or _math(element))
+        if (formula := inline.formula(element)) is not None:
+            self.add(formula)
             return
         if tag == "img" and not self.on_block:
             parent = element.getparent()
@@ -182,36 +201,35 @@ class _Flow:
         self._in_code = was_code or tag in _CODE
         self.gather(element)
         self._in_code = was_code
-        written = self.text[start:]
-        if not written.strip():
+        if not (written := self.text[start:]).strip():
             return
-        if tag == "sup":
-            is_note = element.find("a") is not None or re.fullmatch(r"\[\w{1,3}\]", written.strip())
-            self._replace(start, "" if is_note and len(written.strip()) <= 5 else raised(written))
-        elif tag in ("s", "del", "strike"):
-            self._replace(start, STRUCK_OPEN + written + STRUCK_CLOSE)
-        elif tag in _CODE and not was_code and "`" not in written:
-            self._replace(start, f"`{written}`")
-        elif tag == "q":
-            self._replace(start, f"“{written}”")
-        elif tag == "a" and written.strip() in ("#", "¶", "§", "↩", "↩︎", "^"):
-            self._replace(start, "")
-        elif tag in _MARKING and (tag != "a" or element.get("href")):
+        if (shown := self._shown(element, written, self.text[start - 1 : start])) != written:
+            self._replace(start, shown)
+        if tag in _MARKING and shown.strip() == written.strip() and (tag != "a" or element.get("href")):
             self.marks.append((start, len(self.text)))
+
+    def _shown(self, element: Element, written: str, before: str) -> str:
+        tag = element.tag
+        if inline.is_note_mark(element, written, before) or (tag == "a" and written.strip() in _PERMALINKS):
+            return ""
+        if inline.is_raised(element):
+            return raised(written)
+        if tag in _ENCLOSED:
+            return _ENCLOSED[tag].format(written)
+        if self._in_code:
+            return written
+        if tag in _CODE and "`" not in written:
+            return f"`{written}`"
+        if tag == "a" and element.get("href"):
+            opening = " " if inline.is_glued(before, written) else ""
+            return opening + written + (" " if inline.is_glued(written, element.tail or "", True) else "")
+        return f" {written} " if inline.stands_apart(element) else written
 
     def _replace(self, start: int, text: str) -> None:
         self.text = self.text[:start] + text
         kept = bisect_right(self.offsets, start)
         del self.offsets[kept:], self.lines[kept:]
         self.marks = [mark for mark in self.marks if mark[1] <= start]
-
-
-def _math(element: Element) -> str:
-    parts = [_math(child) for child in element if not is_unseen(child)]
-    if element.tag in _MATH_FORMS:
-        return _MATH_FORMS[element.tag].join(part if part.isalnum() else f"({part})" for part in parts)
-    text = (element.text or "").strip() + "".join(parts)
-    return f"√({text})" if element.tag == "msqrt" else text
 
 
 class BlockReader:
@@ -226,10 +244,13 @@ class BlockReader:
         self._flow.on_block = self.read
         self._kind: Kind = "prose"
         self._term = ""
+        self._label = ""
+        """The number or the state of the list item whose first words are yet to come."""
+        self._numbers: dict[Element, str] = {}
 
     def read(self, element: Element) -> None:
         self._flush()
-        tag, builder, flow = element.tag, self._builder, self._flow
+        tag, builder = element.tag, self._builder
         if tag in _HEADINGS:
             text = text_of(element, " ".join)
             if text and self._on_heading:
@@ -250,14 +271,23 @@ class BlockReader:
         ):
             self._term = text_of(element).rstrip(": ")
         else:
-            outer = self._kind
-            self._kind = "item" if tag in ("li", "dd") else outer
-            flow.gather(element)
-            self._flush()
-            self._kind = outer
-            if tag == "dd" and self._term:
-                builder.paragraph(self._term, self._place_of(element), "item")
-                self._term = ""
+            self._container(element)
+
+    def _container(self, element: Element) -> None:
+        tag, outer = element.tag, self._kind
+        self._kind = "item" if tag in ("li", "dd") else outer
+        if tag == "ol":
+            self._numbers |= inline.item_numbers(element)
+        elif tag == "li":
+            self._label = self._numbers.pop(element, "") + inline.task_state(element)
+        self._flow.gather(element)
+        self._flush()
+        self._kind = outer
+        if tag == "li":
+            self._label = ""
+        if tag == "dd" and self._term:
+            self._builder.paragraph(self._term, self._place_of(element), "item")
+            self._term = ""
 
     def _place_of(self, element: Element) -> Place:
         return self._place(max(_line_of(element), 1))
@@ -268,8 +298,10 @@ class BlockReader:
             source = re.sub(r"\n(?=[^\S\n]*+\n)", " ", flow.text)
             start = len(source) - len(source.lstrip())
             edits, marks = [], flow.marks
-            if self._term:
-                edits, self._term = [(start, start + 1, f"{self._term}: {source[start]}")], ""
+            opening = "" if source.startswith(self._label.strip() or "\0", start) else self._label
+            if opening := opening + (self._term and f"{self._term}: "):
+                edits = [(start, start + 1, opening + source[start])]
+            self._term = self._label = ""
             breaks = [found.start() for found in re.finditer("(?<![,\u2028])\u2028(?!\\s*[a-z])", source)]
             reading = Reading(source, edits, marks)
             self._builder.prose(reading, 0, self._kind, breaks, lambda at: self._place(flow.line_at(at)))
@@ -280,6 +312,7 @@ def _verbatim(element: Element) -> str:
     parts = [element.text or ""]
     for child in element:
         inner = "" if is_unseen(child) else _verbatim(child)
-        ends_line = child.tag == "br" or (child.tag == "div" and not inner.endswith("\n") and not child.tail)
+        is_line = child.tag == "div" or (child.tag == "code" and child.getnext() is not None)
+        ends_line = child.tag == "br" or (is_line and not inner.endswith("\n") and not child.tail)
         parts += (inner, "\n" if ends_line else "", child.tail or "")
     return "".join(parts)

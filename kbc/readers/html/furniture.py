@@ -2,12 +2,13 @@
 
 import re
 
-from kbc.readers.html.blocks import Element, is_unseen
+from kbc.readers.html.blocks import HIDDEN_STYLE, Element, is_unseen
+from kbc.readers.html.inline import is_tex_script
 
 _ROLES = {"navigation", "banner", "contentinfo", "search", "dialog", "alertdialog", "menu", "menubar", "toolbar"}
 _NAMES = re.compile(
     r"(?:(?:site|page|main|top|global|primary|mw|vector|js|post|entry|article)[-_]?)?"
-    r"(?:nav|navbar|navigation|navbox|menu|breadcrumbs?|sidebar|sphinxsidebar|footer|printfooter|masthead|toc|catlinks"
+    r"(?:nav|navbar|navigation|navbox|menu|breadcrumbs?(?:[-_]\w+)?|sidebar|sphinxsidebar|footer|printfooter|masthead|toc|catlinks"
     r"|(?:cookie|consent|share|sharing|social|newsletter|subscribe|related|comments?|skip|ad)"
     r"[-_]?(?:banner|bar|notice|popup|buttons?|links?|icons|form|signup|posts|articles|area|section|list|slot|container)"
     r"|comments|disqus_thread|ads?|advert|advertisement|pagination|pager|editsection|jump(?:-link|-to-nav)?|noprint"
@@ -20,6 +21,8 @@ _SECTIONING = ("article", "main", "section")
 
 def main_content(root: Element) -> Element:
     """Empties the furniture in place, and returns the element to read."""
+    if any(not is_tex_script(script) for script in root.iter("script")):
+        _reveal_body(root)
     for element in [element for element in root.iter() if is_unseen(element)]:
         _empty(element)
     body = root.find("body")
@@ -45,6 +48,21 @@ def remove_book_furniture(root: Element) -> None:
             _empty(element)
 
 
+def _reveal_body(root: Element) -> None:
+    """Some sites hide the whole article until their script has run. What is hidden for good is a small part."""
+    hidden = [element for element in root.iterfind(".//*[@style]") if HIDDEN_STYLE.search(element.get("style") or "")]
+    page = _text_length(root) if hidden else 0
+    for element in hidden:
+        # Invisible text keeps its room on the page, so it is meant to appear. Undisplayed text may never be.
+        share = 0.5 if "visibility" in (element.get("style") or "") else 0.9
+        if _text_length(element) > page * share:
+            element.set("style", "")
+
+
+def _text_length(element: Element) -> int:
+    return _length(element) - sum(map(_length, element.iter("script", "style", "title")))
+
+
 def _remove_furniture(content: Element, total: int) -> None:
     for element in list(content.iterdescendants()):
         if isinstance(element.tag, str) and _is_furniture(element):
@@ -65,7 +83,7 @@ def _is_furniture(element: Element) -> bool:
     if element.tag in ("h1", "h2", "h3", "h4", "h5", "h6", "section", "td", "th", "tr", "dt", "dd"):
         return False  # their ids come from their words, and a section may well be about menus
     names = (element.get("class") or "").split()
-    if element.tag in ("div", "ul", "table", "form") and "section" not in names:
+    if element.tag in ("div", "ul", "ol", "table", "form") and "section" not in names:
         names.append(element.get("id") or "")
     return any(map(_NAMES.fullmatch, names)) and next(element.iterancestors("pre", "code"), None) is None
 

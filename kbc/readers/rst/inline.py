@@ -42,34 +42,38 @@ def inline_edits(
     position = 0
     while token := _TOKEN.search(source, position):
         start, position = token.span()
-        end = position
-        match token.lastgroup:
-            case "literal" if "`" not in token[0][2:-2]:
-                edits += ((start, start + 1, ""), (end - 1, end, ""))
-            case "escape":
-                edits.append((start, end if token[0][1].isspace() else start + 1, ""))
-            case "interpreted":
-                _interpreted(token, edits, marks)
-            case "strong":
-                edits += ((start, start + 2, ""), (end - 2, end, ""))
-                marks.append((start + 2, end - 2))
-                position = start + 2
-            case "emphasis":
-                edits += ((start, start + 1, ""), (end - 1, end, ""))
-            case "note":
-                edits.append((len(source[:start].rstrip()) if start < 5000 else start, end, ""))
-            case "citation":
-                edits.append((end - 1, end, ""))
-            case "substitution" if token["name"] in substitutions:
-                edits.append((start, end, substitutions[token["name"]]))
-            case "substitution":
-                position = start + 1
-            case "reference":
-                name = _LAST_NAME.search(source, max(start - 60, 0), start)
-                if name and (name[0].lower() in targets or (token[0] == "__" and source[name.start() - 1] != "_")):
-                    edits.append((start, end, ""))
-                    marks.append(name.span())
+        if token.lastgroup == "interpreted":
+            _interpreted(token, edits, marks)
+        elif token.lastgroup == "strong":
+            edits += ((start, start + 2, ""), (position - 2, position, ""))
+            marks.append((start + 2, position - 2))
+            position = start + 2
+        elif token.lastgroup == "substitution" and token["name"] in substitutions:
+            edits.append((start, position, substitutions[token["name"]]))
+        elif token.lastgroup == "substitution":
+            position = start + 1
+        elif token.lastgroup == "reference":
+            name = _LAST_NAME.search(source, max(start - 60, 0), start)
+            if name and (name[0].lower() in targets or (token[0] == "__" and source[name.start() - 1] != "_")):
+                edits.append((start, position, ""))
+                marks.append(name.span())
+        else:
+            edits += _signs_removed(token)
     return edits, marks
+
+
+def _signs_removed(token: re.Match[str]) -> list[Edit]:
+    start, end = token.span()
+    match token.lastgroup:
+        case "literal" if "`" in token[0][2:-2]:
+            return []
+        case "escape":
+            return [(start, end if token[0][1].isspace() else start + 1, "")]
+        case "note":
+            return [(len(token.string[:start].rstrip()) if start < 5000 else start, end, "")]
+        case "citation":
+            return [(end - 1, end, "")]
+    return [(start, start + 1, ""), (end - 1, end, "")]
 
 
 def _interpreted(token: re.Match[str], edits: list[Edit], marks: list[Span]) -> None:
@@ -83,6 +87,8 @@ def _interpreted(token: re.Match[str], edits: list[Edit], marks: list[Span]) -> 
         first, last, target = first + 1, last - 1, None
     if role in ("sup", "superscript"):
         edits.append((start, end, raised(body)))
+    elif role == "math":
+        edits += ((start, first, "$"), (last, end, "$"))
     elif role in _NUMBERED_ROLES and not target:
         number = body.partition("#")[0]
         edits.append((start, end, f"{role.upper()} {number.lstrip('0') or number}"))

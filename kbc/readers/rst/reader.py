@@ -60,6 +60,10 @@ class _Reader:
             self.substitutions[name] = self._plain(value) if kind == "replace" else _characters(kind, value)
         self.styles: list[tuple[str, bool]] = []
         self.item_indents: list[int] = []
+        self.numbers: dict[int, str] = {}
+        """What stands before the item that starts on a line."""
+        self.counts: dict[int, int] = {}
+        """By indentation, the last number of each open list."""
         self.has_prose = False
 
     def read(self) -> None:
@@ -71,8 +75,7 @@ class _Reader:
 
     def _block(self, at: int) -> int:
         line, indent = self.bare[at], self._indent(at)
-        while self.item_indents and indent < self.item_indents[-1]:
-            self.item_indents.pop()
+        self._close_lists(line, indent)
         if after := self._heading(at):
             return after
         if line[0].isalpha() and line[1:2].isalpha() and line[0] not in "ivx":
@@ -84,6 +87,7 @@ class _Reader:
         if line.startswith(">>>"):
             return self._code(at, self._blank_after(at))
         if (bullet := _BULLET.match(line)) and not self._only_looks_numbered(at, bullet):
+            self.numbers[at] = self._item_number(bullet[0].strip(), indent)
             self._blank(at, bullet.end())
             self.item_indents.append(indent + 1)
             return at
@@ -93,6 +97,19 @@ class _Reader:
             self._blank(at, 1)
             return self._prose(at, self._indented_end(at, indent, stop_at_blank=True))
         return self._paragraph(at)
+
+    def _close_lists(self, line: str, indent: int) -> None:
+        while self.item_indents and indent < self.item_indents[-1]:
+            self.item_indents.pop()
+        if self.counts and not _BULLET.match(line):
+            self.counts = {outer: count for outer, count in self.counts.items() if outer < indent}
+
+    def _item_number(self, marker: str, indent: int) -> str:
+        """Empty for a bullet. "#." counts on from the item before."""
+        written = marker.strip("().")
+        count = int(written) if written.isdecimal() else self.counts.get(indent, 0) + 1
+        self.counts = {outer: held for outer, held in self.counts.items() if outer < indent} | {indent: count}
+        return marker.replace("#", str(count)) if marker[-1] in ".)" else ""
 
     def _indent(self, at: int) -> int:
         line = self.lines[at]
@@ -177,6 +194,9 @@ class _Reader:
                 marks.append((0, term_end))
         if label:
             edits.append(label)
+        if number := self.numbers.get(at):
+            start = len(source) - len(source.lstrip())
+            edits.append((start - 1, start, f"{number} "))
         kind: Kind = "item" if self.item_indents or is_term else "prose"
         self.builder.prose(Reading(source, edits, marks), self.starts[at], kind)
         self.has_prose = True
@@ -224,14 +244,10 @@ class _Reader:
         head_end = at + 1
         while not is_code and head_end < end and self.bare[head_end] and not _FIELD.match(self.bare[head_end]):
             head_end += 1
-        options: dict[str, str] = {}
-        body = head_end
-        while body < end and (option := _FIELD.match(self.bare[body])):
-            following = self._indented_end(body, self._indent(body), stop_at_blank=True)
-            options[option[1]] = " ".join(self.bare[body:following])[option.end() :]
-            body = following
-        if name == "math" and argument:
-            self.builder.code("\n".join([argument, *self.bare[body:end]]), self._span(at, end))
+        options, body = self._options(head_end, end)
+        if name == "math":
+            formula = "\n".join([argument, *self.bare[body:end]]).strip()
+            self.builder.code(f"$$\n{formula}\n$$", self._span(at, end))
             return end
         if is_code:
             return self._code(body, end)
@@ -251,6 +267,15 @@ class _Reader:
             parse = list_table if name == "list-table" else csv_table
             return self._table(parse(self.lines[body:end], options), body, end)
         return body
+
+    def _options(self, at: int, end: int) -> tuple[dict[str, str], int]:
+        """A directive's options, and the line after them."""
+        options: dict[str, str] = {}
+        while at < end and (option := _FIELD.match(self.bare[at])):
+            following = self._indented_end(at, self._indent(at), stop_at_blank=True)
+            options[option[1]] = " ".join(self.bare[at:following])[option.end() :]
+            at = following
+        return options, at
 
     def _drawn_table(self, at: int) -> int:
         end = self._blank_after(at)
