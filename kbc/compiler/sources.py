@@ -1,16 +1,21 @@
 """Bringing pins and facts up to date with raw/: read, extract, verify, store."""
 
+import unicodedata
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from itertools import count
 
 from kbc.compiler.engine import Engine
+from kbc.compiler.rewording import carried_extraction, carry_spans_over
 from kbc.compiler.topics.names import find_names
 from kbc.document import Document
 from kbc.errors import ModelError, SourceError
 from kbc.facts import CompiledSource, Extraction, short_id
 from kbc.raw.copies import keep_copy, pinned_bytes
+from kbc.raw.options import read_options
 from kbc.raw.scan import RawChanges, unreadable
-from kbc.readers import extension, read_document, reader_version
+from kbc.readers import extension, missing_reader, reader_version
+from kbc.readers.pool import ReaderPool
 from kbc.results import Problem
 from kbc.store.files import sha256
 from kbc.store.state import Pin
@@ -36,6 +41,7 @@ class _Task:
     sha256: str = ""
     stored: CompiledSource | None = None
     """What was compiled from the same bytes before."""
+    reread: bool = False
 
 
 def update_sources(
@@ -55,38 +61,80 @@ def update_sources(
         ws.ledger.add("retire", source="", again=True, **where)
 
     tasks = _tasks(ws, changes, everything)
-    for start in range(0, len(tasks), _BATCH):
-        batch = {task.path: task for task in tasks[start : start + _BATCH]}
-        documents = {}
-        for done, task in enumerate(batch.values(), start):
-            ws.progress("Compiling sources", done, len(tasks))
-            try:
-                documents[task.path] = _read(ws, task, changes, fresh)
-            except (SourceError, OSError) as error:
-                _refuse(ws, task, changes, unreadable(task.path, error), report)
-        earlier = {path: task.stored.extraction for path, task in batch.items() if task.stored and path in documents}
-        for path, extraction in engine.extract(documents, earlier).items():
-            if isinstance(extraction, ModelError):
-                report.problems.append(Problem(path, "model", f"{path}: {extraction.message}", extraction.fix))
-            else:
-                _store(ws, batch[path], documents[path], extraction)
-                report.compiled.append(path)
-        ws.progress("Compiling sources", start + len(batch), len(tasks))
+    with ReaderPool() as pool:
+        for start in range(0, len(tasks), _BATCH):
+            batch = {task.path: task for task in tasks[start : start + _BATCH]}
+            documents = {}
+            for done, (task, outcome) in enumerate(_read_all(ws, pool, batch.values(), changes, fresh), start):
+                ws.progress("Compiling sources", done, len(tasks))
+                if isinstance(outcome, Document):
+                    documents[task.path] = outcome
+                else:
+                    _refuse(ws, task, changes, unreadable(task.path, outcome), report)
+            _compile(ws, engine, batch, documents, report)
+            ws.progress("Compiling sources", start + len(batch), len(tasks))
     return report
+
+
+def _compile(
+    ws: Workspace, engine: Engine, batch: dict[str, _Task], documents: dict[str, Document], report: SourceReport
+) -> None:
+    earlier = {
+        path: stored.extraction
+        for path, document in documents.items()
+        if (stored := batch[path].stored) and _texts(stored.document) == _texts(document)
+    }
+    kept = {
+        path: carried
+        for path in earlier
+        if batch[path].reread and (stored := batch[path].stored)
+        if (carried := carried_extraction(stored, documents[path]))
+    }
+    extracted = engine.extract({path: documents[path] for path in documents if path not in kept}, earlier)
+    for path, extraction in (kept | extracted).items():
+        if isinstance(extraction, ModelError):
+            report.problems.append(Problem(path, "model", f"{path}: {extraction.message}", extraction.fix))
+        else:
+            _store(ws, batch[path], documents[path], extraction)
+            report.compiled.append(path)
+
+
+def _texts(document: Document) -> list[str]:
+    return [sentence.text for sentence in document.sentences]
 
 
 def _tasks(ws: Workspace, changes: RawChanges, everything: bool) -> list[_Task]:
     tasks = [_Task(path, pin, "moved") for pin, path in changes.moved]
     tasks += [_Task(pin.path, pin, "accepted") for pin in changes.accepted]
-    busy = {task.pin for task in tasks}
+    busy, asked = {task.pin for task in tasks}, set(changes.reread)
     for pin in sorted(ws.state.pins.values(), key=lambda pin: pin.path):
         info = ws.index.sources.get(pin.source)
-        if pin not in busy and (everything or info is None or not info.complete):
-            tasks.append(_Task(pin.path, pin, "again"))
+        if pin not in busy and (everything or pin in asked or info is None or not info.complete):
+            tasks.append(_Task(pin.path, pin, "again", reread=pin in asked))
     return tasks + [_Task(path, None, "added") for path in changes.new]
 
 
-def _read(ws: Workspace, task: _Task, changes: RawChanges, fresh: bool) -> Document:
+def _read_all(
+    ws: Workspace, pool: ReaderPool, tasks: Iterable[_Task], changes: RawChanges, fresh: bool
+) -> Iterator[tuple[_Task, Document | SourceError | OSError]]:
+    started: list[tuple[_Task, Callable[[], Document] | Document | SourceError | OSError]] = []
+    for task in tasks:
+        try:
+            found = _bytes_or_stored_text(ws, task, changes, fresh or task.reread)
+            if isinstance(found, bytes):
+                started.append((task, pool.start(task.path, found, read_options(ws, task.path))))
+            else:
+                started.append((task, found))
+        except (SourceError, OSError) as error:
+            started.append((task, error))
+    for task, outcome in started:
+        try:
+            yield task, _with_origin(ws, task, outcome()) if callable(outcome) else outcome
+        except SourceError as error:
+            yield task, error
+
+
+def _bytes_or_stored_text(ws: Workspace, task: _Task, changes: RawChanges, fresh: bool) -> bytes | Document:
     pin = task.pin if task.why != "accepted" else None
     intact = pin is None or changes.files.get(task.path) == pin.sha256
     data = (ws.root / task.path).read_bytes() if intact else None
@@ -99,19 +147,31 @@ def _read(ws: Workspace, task: _Task, changes: RawChanges, fresh: bool) -> Docum
         keep_copy(ws.root, task.sha256, data)
     if pin and pin.source in ws.index.sources:
         task.stored = ws.index.source(pin.source)
-        # Text from another version of a reader stays, so that upgrading a library shifts no citation.
-        upgraded = extension(pin.path) == extension(task.path) and task.stored.document.reader != reader_version(
-            pin.path
-        )
-        if data is None or (upgraded and not fresh):
+        if (data is None and not task.reread) or _stored_text_stays(ws, task.path, task.stored, fresh):
             return task.stored.document
     if data is None and pin:
         data = pinned_bytes(ws.root, pin)
+    if data is None and task.stored:
+        raise SourceError(f"The pinned text of {task.path} is gone; its facts stand.", "Settle it with `kbc raw`.")
     if data is None:
         raise SourceError(f"The facts of {task.path} are lost, and so is its pinned text.", "Settle it with `kbc raw`.")
-    document = read_document(task.path, data)
+    return data
+
+
+def _stored_text_stays(ws: Workspace, path: str, stored: CompiledSource, fresh: bool) -> bool:
+    """Text from another version of a reader stays until the user asks, so that an upgrade shifts no citation."""
+    if extension(stored.path) != extension(path):
+        return False
+    if package := missing_reader(path, stored.document.reader):
+        if fresh:
+            ws.notify(f"{path} keeps its text, which was read with {package}. Install that to read it again.")
+        return True
+    return not fresh and stored.document.reader != reader_version(path)
+
+
+def _with_origin(ws: Workspace, task: _Task, document: Document) -> Document:
     if fetched := ws.state.fetched.get(task.sha256):
-        document = replace(document, url=fetched["url"], date=document.date or f"retrieved {fetched['at'][:10]}")
+        return replace(document, url=fetched["url"], date=document.date or f"retrieved {fetched['at'][:10]}")
     return document
 
 
@@ -128,11 +188,15 @@ def _store(ws: Workspace, task: _Task, document: Document, extraction: Extractio
     source.names = find_names(source)
     if task.why != "again":
         ws.ledger.add("pin", source=source_id, path=task.path, sha256=task.sha256, why=task.why)
-        for warning in document.warnings:
+    for warning in document.warnings:
+        if task.why != "again" or (task.stored and warning not in task.stored.document.warnings):
             ws.notify(f"{task.path}: {warning}")
+    if task.stored and _texts(task.stored.document) != _texts(document):
+        carry_spans_over(ws, task.stored, source)
     ws.store_source(source)
 
 
 def _new_id(ws: Workspace, path: str) -> str:
     """From the path, so that two clones that add the same file agree."""
-    return next(candidate for n in count() if (candidate := short_id("source", path, str(n))) not in ws.state.pins)
+    composed = unicodedata.normalize("NFC", path)
+    return next(candidate for n in count() if (candidate := short_id("source", composed, str(n))) not in ws.state.pins)

@@ -8,8 +8,9 @@ from pathlib import Path
 
 from kbc.errors import SourceError, UsageError
 from kbc.raw.ignore import load_ignore
+from kbc.raw.options import read_options
 from kbc.raw.scan import scan_raw, unreadable
-from kbc.readers import MAX_FILE_BYTES, is_attachment, read_document
+from kbc.readers import MAX_FILE_BYTES, ReadOptions, is_attachment, is_picture, ocr, read_document
 from kbc.results import shell_word
 from kbc.results.sources import AddResult
 from kbc.store.files import sha256
@@ -41,6 +42,8 @@ def add_sources(ws: Workspace, sources: Sequence[str | Path]) -> AddResult:
         else:
             for file, name in _files(ws.root, Path(source)):
                 adder.add_file(file, name)
+    if ocr.is_installed() and (picture := next(filter(is_picture, adder.result.added), None)):
+        ws.notify(f"Pictures are attachments. `kbc raw reread {shell_word(picture)}` reads the text in one by OCR.")
     return adder.result
 
 
@@ -86,12 +89,15 @@ class Adder:
         if self._is_ignored(name):
             raise SourceError(f"{origin} has a name that kbc ignores.", "Rename it, or change .kbcignore.")
         if not is_attachment(name) or len(data) > MAX_FILE_BYTES:
-            read_document(name, data)
+            self._check(name, data)
         path = self._by_hash[sha] = self._free_path(name)
         self._taken.add(path.casefold())
         self._ws.journal.write(path, data)
         self.result.added.append(path)
         return path
+
+    def _check(self, name: str, data: bytes) -> None:
+        read_document(name, data, ReadOptions(read_options(self._ws, f"{RAW}/{name}").encoding))
 
     def _free_path(self, name: str) -> str:
         parts = [_NOT_PORTABLE.sub("-", part) for part in name.split("/")]

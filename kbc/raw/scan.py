@@ -2,12 +2,14 @@
 
 import os
 import re
+import unicodedata
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from kbc.errors import SourceError
 from kbc.raw.ignore import load_ignore, matches_globs
-from kbc.readers import MAX_FILE_BYTES, is_attachment, is_readable, read_document
+from kbc.readers import MAX_FILE_BYTES, is_attachment, is_picture, is_readable, read_document
 from kbc.readers.limits import over_limit
 from kbc.results import Problem, shell_word
 from kbc.store.files import read_if_present
@@ -31,16 +33,20 @@ class RawChanges:
     retired_gone: list[tuple[Event, str | None]] = field(default_factory=list)
     """Removed sources whose file has since left its path, and where it went."""
     problems: list[Problem] = field(default_factory=list)
+    reread: list[Pin] = field(default_factory=list)
+    """Unchanged, and to be read with today's reader because the user asked."""
 
     @property
     def pending(self) -> list[str]:
         """The paths that the next compile will act on."""
-        return [*self.new, *(path for _, path in self.moved), *(pin.path for pin in self.accepted + self.removed)]
+        pins = self.accepted + self.removed + self.reread
+        return [*self.new, *(path for _, path in self.moved), *(pin.path for pin in pins)]
 
 
-def scan_raw(ws: Workspace) -> RawChanges:
+def scan_raw(ws: Workspace, pictures: Sequence[str] = ()) -> RawChanges:
+    """`pictures` are files and folders whose pictures count as sources, beside those that raw.ocr names."""
     changes = RawChanges()
-    _walk(ws, changes)
+    _walk(ws, changes, tuple(pictures))
     unreadable = tuple(problem.path for problem in changes.problems)
     pinned = {pin.path for pin in ws.state.pins.values()}
     unpinned = {path: sha for path, sha in sorted(changes.files.items()) if path not in pinned}
@@ -78,8 +84,12 @@ def unreadable(path: str, error: SourceError | OSError) -> Problem:
     )
 
 
-def _walk(ws: Workspace, changes: RawChanges) -> None:
+def _walk(ws: Workspace, changes: RawChanges, pictures: tuple[str, ...]) -> None:
     is_ignored = load_ignore(ws.root)
+    # What was once read stays a source on a machine that lacks its plug-in or OCR.
+    known = {
+        unicodedata.normalize("NFC", path) for path in (*ws.state.retired, *(p.path for p in ws.state.pins.values()))
+    }
     folders = [RAW]
     while folders:
         folder = folders.pop()
@@ -99,13 +109,24 @@ def _walk(ws: Workspace, changes: RawChanges) -> None:
                 _check_name(path)
                 if is_folder:
                     folders.append(path)
-                elif is_attachment(entry.name):
+                elif not entry.is_dir() and not _is_read(ws, path, known, pictures):
                     changes.attachments += 1
                 elif _is_source(ws.root, path, entry) and (sha := ws.stamps.sha256(path)):
                     changes.files[path] = sha
             except (SourceError, OSError) as error:
                 changes.problems.append(unreadable(_printable(path), error))
     changes.problems.sort(key=lambda problem: problem.path)
+
+
+def _is_read(ws: Workspace, path: str, known: set[str], pictures: tuple[str, ...]) -> bool:
+    """False for an attachment. Raises for a type that is neither."""
+    if is_readable(path) or unicodedata.normalize("NFC", path) in known:
+        return True
+    if is_picture(path):
+        return _under(path, pictures) or matches_globs(ws.settings.raw.ocr, path)
+    if not is_attachment(path):
+        read_document(path, b"")  # raises the refusal that names the type
+    return False
 
 
 def _check_name(path: str) -> None:
@@ -126,8 +147,6 @@ def _is_source(root: Path, path: str, entry: os.DirEntry[str]) -> bool:
             return False
     if not entry.is_file():
         raise SourceError(f"{path} is not a regular file.", "Remove it, or list it in .kbcignore.")
-    if not is_readable(path):
-        read_document(path, b"")  # raises the refusal that names the type
     if entry.stat().st_size > MAX_FILE_BYTES:
         raise over_limit(path, f"{MAX_FILE_BYTES >> 20} MB for a file")
     return True

@@ -11,7 +11,7 @@ from kbc.errors import SourceError
 from kbc.readers import extension
 from kbc.readers.builder import Builder, line_place
 from kbc.readers.decoding import decode, without_fence
-from kbc.readers.limits import MAX_CELLS, MAX_TEXT_BYTES, over_limit
+from kbc.readers.limits import MAX_CELLS, MAX_SENTENCES, MAX_TEXT_BYTES, over_limit
 from kbc.readers.tables import Row, add_sheet, is_figure
 
 _STATED_SEPARATOR = re.compile(r'"?sep=(.)"?[,;\t]*(?=\n)', re.IGNORECASE)
@@ -28,6 +28,8 @@ def read(name: str, data: bytes) -> Document:
         separator = max("\t;,|" if extension(name) != "csv" else ";\t,|", key=lambda each: _fit(text[:100_000], each))
     if text.count(separator) + text.count("\n") > MAX_CELLS:
         raise over_limit(name, f"{MAX_CELLS:,} table cells")
+    if _has_too_many_rows(text, separator):
+        raise over_limit(name, f"{MAX_SENTENCES:,} sentences and rows")
     rows, numbers = [], []
     for number, (line, cells) in enumerate(_records(name, text, separator)):
         if any(cell.strip() for cell in cells):
@@ -39,6 +41,14 @@ def read(name: str, data: bytes) -> Document:
             f" wrong ones ({len(unlabelled)} such in all). Put quotes around values that hold {separator!r}."
         )
     return builder.finish(titled=False)
+
+
+def _has_too_many_rows(text: str, separator: str) -> bool:
+    """Counted before any is kept, since keeping them takes gigabytes. The first may be a header."""
+    if text.count("\n") <= MAX_SENTENCES:
+        return False
+    filled = (row for row in csv.reader(io.StringIO(text), delimiter=separator) if "".join(row).strip())
+    return next(islice(filled, MAX_SENTENCES + 1, None), None) is not None
 
 
 def _fit(sample: str, separator: str) -> tuple[float, int]:

@@ -4,10 +4,13 @@ import json
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from typing import Any
 
 from kbc.document import Document
 from kbc.errors import SourceError
+from kbc.readers import ReadOptions, extension
 from kbc.readers.builder import Builder, line_place
+from kbc.readers.chat.exports import read_export
 from kbc.readers.decoding import decode, without_fence
 from kbc.readers.limits import MAX_CELLS, MAX_NESTING, over_limit
 from kbc.readers.tables import Row, add_table, is_figure
@@ -32,23 +35,15 @@ class _Node:
     children: list["_Node"] = field(default_factory=list)
 
 
-def read(name: str, data: bytes) -> Document:
+def read(name: str, data: bytes, options: ReadOptions) -> Document:
     text, warnings = decode(name, data)
     text = without_fence(text)
     builder = Builder(name, None, warnings)
     if text.count(",") > MAX_CELLS:
         raise over_limit(name, f"{MAX_CELLS:,} values")
-    try:
-        _validate(text)
-    except json.JSONDecodeError:
-        # Settings files allow comments and trailing commas.
-        text = _COMMENT.sub(lambda found: found[1] or re.sub(r".", " ", found[0]), text)
-        try:
-            _validate(text)
-        except json.JSONDecodeError as error:
-            raise SourceError(
-                f"{name} is corrupt: it is not valid JSON at line {error.lineno} ({error.msg}).", "Correct that line."
-            ) from None
+    text, values = _parsed(name, text, builder.warnings)
+    if conversation := read_export(name, values, builder.warnings, options.root):
+        return conversation
     root = _tree(name, text)
     if len(root.children) == 1 and root.children[0].kind == "{":
         builder.metadata.fill({child.key.lower(): child.text[:300] for child in root.children[0].children})
@@ -56,11 +51,36 @@ def read(name: str, data: bytes) -> Document:
     return builder.finish(titled=False)
 
 
-def _validate(text: str) -> None:
-    decoder = json.JSONDecoder(strict=False, parse_int=str, parse_float=str)
-    position = 0
+def _parsed(name: str, text: str, warnings: list[str]) -> tuple[str, list[tuple[int, Any]]]:
+    """The text as valid JSON, and its top-level values, each after the number of its line."""
+    try:
+        return text, _values(text)
+    except json.JSONDecodeError:
+        # Settings files allow comments and trailing commas.
+        text = _COMMENT.sub(lambda found: found[1] or re.sub(r".", " ", found[0]), text)
+    try:
+        return text, _values(text)
+    except json.JSONDecodeError as error:
+        whole_lines = text.rpartition("\n")[0]
+        # A log that was copied while its program was writing ends in the middle of a line.
+        if extension(name) != "json" and whole_lines.strip() and error.pos > len(whole_lines):
+            warnings.append(f"Its last line, {error.lineno}, breaks off and was not read.")
+            return _parsed(name, whole_lines + "\n", warnings)
+        raise SourceError(
+            f"{name} is corrupt: it is not valid JSON at line {error.lineno} ({error.msg}).", "Correct that line."
+        ) from None
+
+
+def _values(text: str) -> list[tuple[int, Any]]:
+    decoder = json.JSONDecoder(strict=False, parse_int=float)
+    values = []
+    line, counted, position = 1, 0, 0
     while (space := _SPACE.match(text, position)) and space.end() < len(text):
-        position = decoder.raw_decode(text, space.end())[1]
+        line += text.count("\n", counted, space.end())
+        counted = space.end()
+        value, position = decoder.raw_decode(text, counted)
+        values.append((line, value))
+    return values
 
 
 def _tree(name: str, text: str) -> _Node:

@@ -1,6 +1,7 @@
 """What is not read: bounds far above real use, and the words that tell the user."""
 
 from kbc.errors import SourceError
+from kbc.readers.ocr import ADVICE
 
 MAX_FILE_BYTES = 200 << 20
 MAX_TEXT_BYTES = 50 << 20
@@ -12,6 +13,7 @@ MAX_HTML_NESTING = 250
 MAX_TAGS = 5_000_000
 MAX_PDF_WORDS = 3_000_000
 MAX_PAGES = 10_000
+MAX_PIXELS = 100_000_000
 MAX_CELLS = 5_000_000
 MAX_SENTENCES = 1_000_000
 MAX_EXTRACTED_CHARACTERS = 200_000_000
@@ -22,7 +24,7 @@ def over_limit(name: str, limit: str) -> SourceError:
 
 
 def pages_without_text(noun: str, numbers: list[int]) -> str:
-    return f"No text was found on {numbered(noun, numbers)}. Pictures and scans need OCR."
+    return f"No text was found on {numbered(noun, numbers)}. {ADVICE}"
 
 
 def numbered(noun: str, numbers: list[int]) -> str:

@@ -1,6 +1,6 @@
 """Spans name evidence by its words, so they outlive a move of the source and edits elsewhere in it."""
 
-from collections.abc import Iterable
+from collections.abc import Container, Iterable, Iterator
 
 from kbc.facts import Fact
 from kbc.store.index import Index
@@ -27,10 +27,10 @@ def resolve_spans(index: Index, spans: Iterable[Span]) -> list[Fact] | None:
 def _locate(index: Index, span: Span) -> list[int] | None:
     if span["source"] not in index.sources:
         return None
-    sentences = index.source(span["source"]).document.sentences
+    texts = [sentence.text for sentence in index.source(span["source"]).document.sentences]
     numbers: list[int] = []
-    for text in span["sentences"]:
-        matches = [number for number, sentence in enumerate(sentences) if sentence.text == text]
+    for text in current_wording(index, span, texts):
+        matches = [number for number, other in enumerate(texts) if other == text]
         if not matches:
             return None
         near = numbers[-1] + 1 if numbers else span["near"]
@@ -38,15 +38,38 @@ def _locate(index: Index, span: Span) -> list[int] | None:
     return numbers
 
 
+def current_wording(index: Index, span: Span, texts: Container[str]) -> list[str]:
+    """A span's sentences, with each that is not among `texts` followed through what rereads made of it."""
+    reworded = index.reworded().get(span["source"], {})
+
+    def follow(text: str, seen: frozenset[str]) -> list[str]:
+        if text in seen or text not in reworded or text in texts:
+            return [text]
+        return [latest for later in reworded[text] for latest in follow(later, seen | {text})]
+
+    return [latest for text in span["sentences"] for latest in follow(text, frozenset())]
+
+
+def spans_in(value: object) -> Iterator[Span]:
+    """Every span anywhere inside events, whatever their types."""
+    if isinstance(value, dict) and "source" in value and "sentences" in value and "near" in value:
+        yield value
+    elif isinstance(value, dict | list | tuple):
+        for member in value.values() if isinstance(value, dict) else value:
+            yield from spans_in(member)
+
+
 class Suppressed:
     """The facts that a user has banned from pages and answers."""
 
     def __init__(self, index: Index, spans: Iterable[Span]) -> None:
-        self._banned = {
-            (index.sources[span["source"]].path, "".join("".join(span["sentences"]).split()))
-            for span in spans
-            if span["source"] in index.sources
-        }
+        self._banned: set[tuple[str, str]] = set()
+        for span in spans:
+            if info := index.sources.get(span["source"]):
+                wordings = ["".join(span["sentences"])]
+                if any(text in index.reworded().get(info.id, ()) for text in span["sentences"]):
+                    wordings += [fact.evidence for fact in resolve_spans(index, [span]) or ()]
+                self._banned.update((info.path, "".join(wording.split())) for wording in wordings)
 
     def __contains__(self, fact: Fact) -> bool:
         return bool(self._banned) and (fact.source, "".join(fact.evidence.split())) in self._banned

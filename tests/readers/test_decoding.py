@@ -3,7 +3,8 @@ import sys
 
 import pytest
 
-from kbc.readers import is_attachment, reader_version
+from kbc.errors import SourceError
+from kbc.readers import ReadOptions, is_attachment, read_document, reader_version
 
 SAMPLES = {
     "a.md": "# Café\n\nZoë’s lens costs €5.\nIt is naïve.\n",
@@ -16,38 +17,50 @@ SAMPLES = {
 
 
 @pytest.mark.parametrize("name", SAMPLES)
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"])
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-32", "cp1252"])
 @pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
 def test_the_same_content_gives_the_same_document(read, name, encoding, line_end):
     expected = read(name, SAMPLES[name])
     assert "Zoë’s" in expected.sentences[0].text
     assert expected.reader == reader_version(name)
-    assert read(name, SAMPLES[name].replace("\n", line_end).encode(encoding)) == expected
+    saved = SAMPLES[name].replace("\n", line_end).encode(encoding)
+    assert read_document(name, saved, ReadOptions(encoding="cp1252")) == expected
 
 
 @pytest.mark.parametrize(
-    ("text", "encoding", "warns"),
+    ("text", "encoding"),
     [
-        ("鏡の直径は六百ミリです。", "cp932", False),
-        ("東京 大阪 名古屋", "cp932", False),
-        ("鏡の直径は六百ミリです。", "euc_jp", False),
-        ("鏡の直径は六百ミリです。", "iso2022_jp", False),
-        ("Größe: 5 µm, “très” bien.", "cp1252", False),
-        ("It’s fine.", "cp1252", False),
-        ("Zażółć gęślą jaźń, proszę.", "cp1250", True),
-        ("Le café est très apprécié.", "mac_roman", True),
-        ("Зеркало телескопа было изготовлено в прошлом году на заводе.", "cp1251", True),
+        ("鏡の直径は六百ミリです。", "cp932"),
+        ("東京 大阪 名古屋", "cp932"),
+        ("鏡の直径は六百ミリです。", "euc_jp"),
+        ("鏡の直径は六百ミリです。", "iso2022_jp"),
+        ("Größe: 5 µm, “très” bien.", "cp1252"),
+        ("The club’s new mirror isn’t here yet – it’s “on its way” and costs £40.", "cp1252"),
+        ("Zażółć gęślą jaźń, proszę.", "cp1250"),
+        ("Gözlemevinin yeni aynası geçen kış İzmir'de üretildi ve dağa taşındı.", "cp1254"),
+        ("Le café est très apprécié.", "mac_roman"),
+        ("Зеркало телескопа было изготовлено в прошлом году на заводе.", "cp1251"),
+        ("Зеркало телескопа было изготовлено в прошлом году на заводе.", "koi8_r"),
+        ("Το κάτοπτρο του τηλεσκοπίου κατασκευάστηκε πέρυσι στο εργοστάσιο.", "cp1253"),
+        ("望远镜的镜片是去年在工厂里制造的。", "gb18030"),
+        ("망원경의 거울은 작년에 공장에서 만들어졌습니다.", "cp949"),
+        ("Zoë’s lens costs €5 and is the best that the club has.", "utf-16-le"),
     ],
 )
-def test_legacy_encodings(read, text, encoding, warns):
+def test_an_unstated_encoding_is_guessed_and_reported(read, text, encoding):
     document = read("a.txt", text.encode(encoding))
-    assert ([s.text for s in document.sentences], bool(document.warnings)) == ([text], warns)
+    assert [s.text for s in document.sentences] == [text]
+    assert "guessed" in document.warnings[0]
 
 
-def test_mixed_encodings_are_read_and_reported(read):
-    document = read("a.txt", "Zoë came.\n".encode() + "René left.".encode("cp1252"))
-    assert [s.text for s in document.sentences] == ["Zoë came.", "René left."]
-    assert "line 2" in document.warnings[0]
+def test_a_page_is_read_in_the_encoding_that_it_declares(read):
+    document = read("a.html", '<meta charset="koi8-r"><p>Да.</p>'.encode("koi8_r"))
+    assert (document.sentences[0].text, document.warnings) == ("Да.", [])
+
+
+def test_a_file_that_is_not_in_the_named_encoding_is_refused():
+    with pytest.raises(SourceError, match=r"not in euc_jp, which raw\.encodings names"):
+        read_document("a.txt", b"caf\xe9 \xff", ReadOptions(encoding="euc_jp"))
 
 
 @pytest.mark.parametrize(

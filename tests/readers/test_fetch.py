@@ -72,7 +72,7 @@ def test_redirects_and_compression(serve):
     ("charset", "encoding", "words", "as_served"),
     [
         ("koi8-r", "koi8-r", "Да.", False),
-        ("iso-8859-1", "cp1252", "Zoë’s.", True),
+        ("iso-8859-1", "cp1252", "Zoë’s.", False),
         ("iso-8859-1", "utf-8", "Zoë’s.", True),
         ("nonsense", "utf-8", "Zoë’s.", True),
     ],

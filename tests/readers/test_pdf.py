@@ -105,3 +105,22 @@ def test_pages_without_text_are_named(read, refusal):
 def test_similar_lines_near_the_top_are_not_taken_for_headers(texts):
     written = [f"Bay {number} is empty." for number in (1, 2, 3)]
     assert texts("a.pdf", pdf(*(text(50, 50, line) for line in written))) == written
+
+
+@pytest.mark.parametrize(("x", "every"), [(25, 1), (560, 1), (25, 5)])
+def test_a_manuscripts_line_numbers_are_dropped(texts, x, every):
+    wrapped = textwrap.wrap(" ".join(STORY), 45)
+    numbers = [text(x, 130 + 12 * at, str(at + 1), 7) for at in range(len(wrapped)) if (at + 1) % every == 0]
+    assert texts("a.pdf", pdf("".join(lines(60, 130, wrapped) + numbers))) == STORY
+
+
+def test_a_tables_row_numbers_stay(texts):
+    rows = [("No", "Part", "Mass"), *((str(number), "lens", "2 kg") for number in range(1, 8))]
+    assert texts("a.pdf", pdf(cells(130, rows)))[-1] == "No: 7; Part: lens; Mass: 2 kg"
+
+
+def test_a_drop_capital_joins_its_word(read):
+    wrapped = textwrap.wrap(" ".join(STORY)[1:], 60)
+    page = text(50, 142, "O", 30) + "".join(lines(75, 130, wrapped[:2]) + lines(50, 154, wrapped[2:]))
+    document = read("a.pdf", pdf(text(220, 90, "Observing log", 20) + page))
+    assert (document.title, [s.text for s in document.sentences]) == ("Observing log", STORY)

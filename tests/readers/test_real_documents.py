@@ -63,5 +63,6 @@ def test_furniture_is_left_out(name, furniture):
 
 
 @pytest.mark.parametrize(("name", "cause"), [("encrypted.pdf", "is encrypted"), ("scanned-no-text.pdf", "is scanned")])
-def test_refusals(refusal, name, cause):
+def test_refusals(refusal, name, cause, monkeypatch):
+    monkeypatch.setattr("kbc.readers.ocr.is_installed", lambda: False)
     assert cause in refusal(name, (FOLDER / name).read_bytes())

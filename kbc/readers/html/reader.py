@@ -6,6 +6,8 @@ import re
 from kbc.document import Document
 from kbc.errors import SourceError
 from kbc.readers.builder import Builder, line_place
+from kbc.readers.chat.conversation import as_document
+from kbc.readers.chat.telegram_html import telegram_page
 from kbc.readers.decoding import decode_html
 from kbc.readers.html.blocks import BlockReader, Element, parse_html, text_of
 from kbc.readers.html.furniture import main_content
@@ -32,6 +34,8 @@ def read(name: str, data: bytes) -> Document:
     root = parse_html(name, text)
     if root is None:
         return builder.finish()
+    if chat := telegram_page(root):
+        return as_document(name, [chat], warnings)
     builder.metadata = _metadata(root, text)
     has_script = root.find(".//script") is not None
     BlockReader(builder, line_place).read(main_content(root))

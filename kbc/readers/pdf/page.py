@@ -14,6 +14,8 @@ import pypdfium2.raw as pdfium
 
 from kbc.readers.reading import raised, unsymbol
 
+DROP_CAPITAL = 1.9
+"""Times the size of the text: it is at least two lines tall."""
 _MOST_PATHS = 20_000
 _THICKEST_RULE = 3.0
 _BOLD = re.compile(rb"(?i)bold|black|heavy|demi|-medi(?:ital)?$|cmbx|sfbx")
@@ -172,13 +174,22 @@ def _is_vertical_writing(words: list[Word]) -> bool:
     return stacked * 2 > sum(len(word.text) for word in words)
 
 
+def is_one_capital(text: str) -> bool:
+    letter = text.lstrip("\"'“‘")
+    return len(letter) == 1 and letter.isupper()
+
+
 def _attach_scripts(words: list[Word]) -> None:
     """Puts superscripts and subscripts on the line of the word that they belong to."""
     for at, word in enumerate(words):
         for host in (*words[max(at - 1, 0) : at], *words[at + 1 : at + 2]):
             rise = host.baseline - word.baseline
             near = max(word.left - host.right, host.left - word.right) < host.size * 0.6
-            if near and word.size < host.size * 0.9 and host.size * 0.1 < abs(rise) < host.size * 0.6:
+            is_drop_capital = (
+                is_one_capital(host.text) and host.size > word.size * DROP_CAPITAL and word.text[0].isalpha()
+            )
+            is_smaller = word.size < host.size * 0.9 and not is_drop_capital
+            if near and is_smaller and host.size * 0.1 < abs(rise) < host.size * 0.6:
                 word.text = raised(word.text) if rise > 0 else word.text
                 word.baseline, word.size, word.bold = host.baseline, host.size, host.bold
                 break

@@ -3,16 +3,20 @@
 import re
 import threading
 from collections import defaultdict
+from typing import Any
 
 import pypdfium2
 import pypdfium2.raw
 
 from kbc.document import Document
 from kbc.errors import SourceError
+from kbc.readers import ocr
 from kbc.readers.builder import Builder
 from kbc.readers.limits import MAX_PAGES, MAX_PDF_WORDS, numbered, over_limit, pages_without_text
 from kbc.readers.pdf.layout import Box, boxes_of, columns_of, main_size, rows_of
+from kbc.readers.pdf.margins import with_drop_capitals_joined, without_line_numbers
 from kbc.readers.pdf.page import Page, read_page
+from kbc.readers.pdf.scans import mark_as_ocr, scanned_page
 from kbc.readers.pdf.tables import ruled_tables
 from kbc.readers.pdf.text import TextFlow, page_place
 
@@ -21,6 +25,9 @@ _PDFIUM = threading.Lock()
 _MARGIN = 0.13
 _LARGE_PICTURE = 0.3
 _FEW_WORDS = 150
+_WHOLE_PAGE = 0.7
+_STAMP_WORDS = 12
+_OCR_PIXELS = 2000
 _PAGE_NUMBER = re.compile(r"(?i)[-–— ]*(?:page |p\. )?(?:\d{1,5}|[ivx]{1,5})(?: ?(?:of|/) ?\d+)?[-–— ]*")
 _NOT_A_TITLE = re.compile(
     r"(?i)^(?:untitled|microsoft \w+ - |powerpoint presentation|\(?anonymous|slide \d)|\.[a-z]{3,4}$"
@@ -29,10 +36,40 @@ _NOT_A_TITLE = re.compile(
 
 def read(name: str, data: bytes) -> Document:
     with _PDFIUM:
-        pages, properties = _load(name, data)
+        pages, properties, scanned = _load(name, data)
     builder = Builder(name)
+    stated = properties.get("Title", "").strip()
+    created = re.match(r"(?:D:)?(\d{4})(\d\d)(\d\d)", properties.get("CreationDate", ""))
+    builder.metadata.fill(
+        {
+            "title": "" if _NOT_A_TITLE.search(stated) else stated,
+            "author": properties.get("Author", ""),
+            "date": "-".join(created.groups()) if created else "",
+        }
+    )
+    textless = write_pages(builder, pages)
+    if len(textless) == len(pages) and ocr.is_installed():
+        raise SourceError(
+            f"{name} has no text: it is blank, or scanned so that OCR finds none.",
+            "Scan it again, or list it in .kbcignore.",
+        )
+    if len(textless) == len(pages):
+        raise SourceError(
+            f"{name} has no text that can be read: it is scanned, or its fonts do not name their letters.",
+            f"{ocr.INSTALL}, and try again.",
+        )
+    if textless and ocr.is_installed():
+        builder.warnings.insert(0, f"No text was found on {numbered('page', textless)}.")
+    elif textless:
+        builder.warnings.insert(0, pages_without_text("page", textless))
+    return mark_as_ocr(builder.finish(), scanned) if scanned else builder.finish()
+
+
+def write_pages(builder: Builder, pages: list[Page]) -> list[int]:
+    """Returns the numbers of the pages without text."""
     layouts = []
     for page in pages:
+        page.words = with_drop_capitals_joined(without_line_numbers(page.words))
         tables, outside = ruled_tables(page.words, page.rules)
         layouts.append(tables + boxes_of(outside))
     words = [word for page in pages for word in page.words]
@@ -48,29 +85,30 @@ def read(name: str, data: bytes) -> Document:
             textless.append(number)
         elif page.picture_share > _LARGE_PICTURE and len(page.words) < _FEW_WORDS:
             pictorial.append(number)
-    if len(textless) == len(pages):
-        raise SourceError(
-            f"{name} has no text that can be read: it is scanned, or its fonts do not name their letters.",
-            "Run OCR on it, for example with ocrmypdf, and add the result.",
-        )
-    if textless:
-        builder.warnings.append(pages_without_text("page", textless))
     if pictorial:
         builder.warnings.append(
             f"Pictures fill much of {numbered('page', pictorial)}, and any text in them was not read."
         )
     flow.write(builder)
     _write_asides(builder, pages)
-    stated = properties.get("Title", "").strip()
-    builder.metadata.title = flow.largest_opening_text() if not stated or _NOT_A_TITLE.search(stated) else stated
-    created = re.match(r"(?:D:)?(\d{4})(\d\d)(\d\d)", properties.get("CreationDate", ""))
-    builder.metadata.fill(
-        {"author": properties.get("Author", ""), "date": "-".join(created.groups()) if created else ""}
-    )
-    return builder.finish()
+    builder.metadata.fill({"title": flow.largest_opening_text()})
+    return textless
 
 
-def _load(name: str, data: bytes) -> tuple[list[Page], dict[str, str]]:
+def _by_ocr(page: Any, typeset: Page) -> Page | None:
+    """For a page without text, or a picture with no more than a scanner's stamp or a page number on it."""
+    has_words = typeset.words or typeset.asides
+    is_stamped_scan = typeset.picture_share > _WHOLE_PAGE and len(typeset.words) < _STAMP_WORDS and not typeset.asides
+    if (has_words and not is_stamped_scan) or typeset.fields or not ocr.is_installed():
+        return None
+    if pypdfium2.raw.FPDFPage_CountObjects(page.raw) == 0:
+        return None
+    scanned = scanned_page(page.render(scale=_OCR_PIXELS / max(page.get_size())).to_pil().convert("RGB"))
+    return scanned if len(scanned.words) > 2 * len(typeset.words) else None
+
+
+def _load(name: str, data: bytes) -> tuple[list[Page], dict[str, str], list[int]]:
+    """The pages, the document's properties, and the numbers of the pages that were read by OCR."""
     try:
         document = pypdfium2.PdfDocument(data)
     except pypdfium2.PdfiumError as error:
@@ -80,18 +118,21 @@ def _load(name: str, data: bytes) -> tuple[list[Page], dict[str, str]]:
     try:
         if len(document) > MAX_PAGES:
             raise over_limit(name, f"{MAX_PAGES:,} pages")
-        pages = []
+        pages, scanned = [], []
         words = 0
         for page in document:
             pages.append(read_page(page))
+            if recognised := _by_ocr(page, pages[-1]):
+                pages[-1] = recognised
+                scanned.append(len(pages))
             page.close()
             words += len(pages[-1].words)
             if words > MAX_PDF_WORDS:
                 raise over_limit(name, f"{MAX_PDF_WORDS:,} words in a PDF")
         try:
-            return pages, document.get_metadata_dict()
+            return pages, document.get_metadata_dict(), scanned
         except UnicodeDecodeError:
-            return pages, {}
+            return pages, {}, scanned
     finally:
         document.close()
 

@@ -92,10 +92,10 @@ def _is_ruled(rules: list[Rule], position: float, along: float) -> bool:
     return any(abs(rule.top - position) <= _TOUCH * 1.5 and rule.left <= along <= rule.right for rule in rules)
 
 
-def _fill(xs: list[float], ys: list[float], across: list[Rule], down: list[Rule], words: list[Word]) -> Grid | None:
-    """None if the rules are a frame or a chart rather than a table."""
-    if len(xs) * len(ys) > 20 * len(words):
-        return None
+def _owners(
+    xs: list[float], ys: list[float], across: list[Rule], down: list[Rule]
+) -> dict[tuple[int, int], tuple[int, int]]:
+    """For each row and column, where the merged cell that covers it starts."""
     owner: dict[tuple[int, int], tuple[int, int]] = {}
     for row, (top, bottom) in enumerate(pairwise(ys)):
         for column, (left, right) in enumerate(pairwise(xs)):
@@ -105,6 +105,14 @@ def _fill(xs: list[float], ys: list[float], across: list[Rule], down: list[Rule]
                 owner[row, column] = owner[row - 1, column]
             else:
                 owner[row, column] = (row, column)
+    return owner
+
+
+def _fill(xs: list[float], ys: list[float], across: list[Rule], down: list[Rule], words: list[Word]) -> Grid | None:
+    """None if the rules are a frame or a chart rather than a table."""
+    if len(xs) * len(ys) > 20 * len(words):
+        return None
+    owner = _owners(xs, ys, across, down)
     held: dict[tuple[int, int], list[Word]] = defaultdict(list)
     for word in words:
         x, y = _middle(word)

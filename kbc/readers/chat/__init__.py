@@ -1,0 +1,1 @@
+"""Exports of chats and logs of agents, as conversations."""
