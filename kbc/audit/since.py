@@ -8,7 +8,7 @@ from kbc.audit.pages import WikiPage, read_wiki_page
 from kbc.errors import SourceError
 from kbc.results import FactChange
 from kbc.wiki.contents import Contents, PageContents, Said, diff_contents
-from kbc.wiki.lines import Line
+from kbc.wiki.statements import Statement
 
 _RENAMED = 0.5
 
@@ -38,7 +38,12 @@ def _renamed(page: WikiPage, new_pages: list[WikiPage]) -> str:
 def _contents(pages: dict[str, WikiPage]) -> Contents:
     return {
         path: PageContents(
-            page.title, "", [Said(Line(claim.text, claim.line, claim.text), path, "", False) for claim in page.claims]
+            page.title,
+            "",
+            [
+                Said(Statement("sentence", claim.text, claim.text, line=claim.line), path, "", False)
+                for claim in page.claims
+            ],
         )
         for path, page in pages.items()
     }

@@ -17,7 +17,7 @@ from kbc.markdown.addresses import relative_address, resolve_address
 from kbc.markdown.fences import fenced, rewrite_prose
 from kbc.markdown.inline import escape, link, links_in
 from kbc.store.index import SourceInfo
-from kbc.wiki.lines import FACT_ID
+from kbc.wiki.keys import FACT_ID
 from kbc.wiki.naming import assign_paths, source_stem
 from kbc.wiki.page import NOTES_HEADING
 from kbc.workspace import Workspace

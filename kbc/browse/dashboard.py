@@ -7,7 +7,7 @@ from typing import NamedTuple
 from kbc.guard.reports import saved_reports, worst_first
 from kbc.results.guard import Check, RebuildResult, Status
 from kbc.store.ledger import now
-from kbc.wiki.lines import FACT_ID
+from kbc.wiki.keys import FACT_ID
 from kbc.workspace import Workspace
 
 _READINGS = 40

@@ -12,7 +12,7 @@ from kbc.browse.sources import distinct_passages
 from kbc.markdown.fences import fenced
 from kbc.markdown.inline import escape
 from kbc.store.spans import Suppressed
-from kbc.wiki.lines import facts_of_key
+from kbc.wiki.keys import facts_of_key
 from kbc.workspace import Workspace
 
 _Dumper = getattr(yaml, "CSafeDumper", yaml.SafeDumper)

@@ -15,7 +15,7 @@ from kbc.guard import opening
 from kbc.progress import no_progress
 from kbc.results.guard import Status
 from kbc.store.index import SourceInfo
-from kbc.wiki.lines import FACT_ID
+from kbc.wiki.keys import FACT_ID
 from kbc.workspace import Workspace
 
 T = TypeVar("T")

@@ -21,17 +21,21 @@ def compile(
     """For a watcher, `typing` has the ids of pages in use, and `unsettled` gives the paths that are still changing."""
     if dry_run:
         return _estimate(ws)
-    writer, hindrance = Writer(ws, typing), ""
+    writer, hindrance, pins = Writer(ws, typing), "", dict(ws.state.pins)
     if not typing and not unsettled():
         if ws.settings.guard.on_trip == "block":
             writer.admit()
         # The rebuild goes first, so that no page is rewritten before its drift has been checked.
         hindrance = writer.rebuild_if_tripped()
+    # A rebuild takes in what is new in raw/ as well.
+    taken_in = [pin.path for source, pin in ws.state.pins.items() if pins.get(source) != pin]
+    retired = [pin.path for source, pin in pins.items() if source not in ws.state.pins]
     changes = scan_raw(ws)
     if waiting := unsettled():
         changes = only(changes, all_paths(ws, changes) - waiting)
     result = apply_changes(writer, changes)
-    result.rebuild = writer.rebuilt
+    result.compiled = list(dict.fromkeys(taken_in + result.compiled))
+    result.retired, result.rebuild = retired + result.retired, writer.rebuilt
     if hindrance and (reasons := writer.inspection.reasons()):
         ws.notify(f"The guard has tripped: {'; '.join(reasons)}. {hindrance}")
     return result
@@ -90,9 +94,9 @@ def _estimate(ws: Workspace) -> CompileResult:
 
 
 def _record_engine(ws: Workspace, model: str) -> None:
-    now = {"model": model, "instructions": instructions_digest(ws.root)}
-    if not ws.state.engine or any(ws.state.engine[key] != value for key, value in now.items()):
-        ws.ledger.add("engine", **now)
+    engine, instructions = ws.state.engine, instructions_digest(ws.root)
+    if not engine or (engine["model"], engine["instructions"]) != (model, instructions):
+        ws.ledger.add("engine", model=model, instructions=instructions)
 
 
 def prepare_search(ws: Workspace) -> None:

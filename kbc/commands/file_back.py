@@ -61,7 +61,7 @@ def file_back(ws: Workspace, text: str, statements: Sequence[Mapping[str, Any]],
 
 
 def _read_statement(ws: Workspace, statement: Mapping[str, Any]) -> tuple[str, list[str]]:
-    from kbc.wiki.lines import FACT_ID
+    from kbc.wiki.keys import FACT_ID
 
     text = statement.get("text") if isinstance(statement, Mapping) else None
     if not isinstance(text, str) or not text.strip() or not isinstance(statement.get("citations", []), list | tuple):

@@ -3,8 +3,8 @@
 from pathlib import Path
 
 from kbc.results.changes import History, HistoryEvent, SnapshotInfo
+from kbc.store.events import AnyEvent
 from kbc.store.snapshots import open_snapshots
-from kbc.store.state import Event
 from kbc.wiki.finding import find_page
 from kbc.wiki.listings import describe_event
 from kbc.wiki.survey import survey_wiki
@@ -23,9 +23,8 @@ def history(ws: Workspace, page: str | Path | None, limit: int) -> History:
         return History(events, [SnapshotInfo(kept.id, kept.at, kept.reason) for kept in snapshots.all()])
 
 
-def _families(ws: Workspace, event: Event) -> list[str]:
-    touched = [
-        page for cleared in event.get("clears", ()) for page in ws.state.rounds.get(cleared, {}).get("pages", ())
-    ]
+def _families(ws: Workspace, event: AnyEvent) -> list[str]:
+    cleared = (ws.state.rounds[name] for name in event.get("clears", ()) if name in ws.state.rounds)
+    touched = [page for one in cleared for page in one["pages"]]
     families = [family for family, _, _ in (*event.get("pages", ()), *touched)]
     return list(dict.fromkeys(families or filter(None, [event.get("source") or event.get("page")])))

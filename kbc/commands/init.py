@@ -48,18 +48,13 @@ _TOPICS = """\
 
 
 def init(root: Path, wiki: str | None, dry_run: bool) -> InitResult:
-    if root.exists() and not root.is_dir():
-        raise UsageError(f"{root} is a file.", "Name a folder for the knowledge base.")
     existed = (root / SETTINGS_FILE).exists()
     compiled = (root / MANIFEST).exists()
     current = load_settings(root).wiki if existed else "wiki"
     wiki = current if wiki is None else wiki.replace("\\", "/").rstrip("/")
-    check_wiki_folder(wiki)
+    _check_folders(root, wiki)
     if existed and compiled and wiki != current:
         raise UsageError("This base already has its wiki folder.", f"To move the pages, set `wiki` in {SETTINGS_FILE}.")
-    for folder in (RAW, wiki):
-        if (root / folder).is_file():
-            raise UsageError(f"{root / folder} is a file, and kbc needs a folder of that name.", "Rename the file.")
     has_events = bool(read_events(root)[0])
 
     result = InitResult(str(root), dry_run=dry_run)
@@ -84,6 +79,15 @@ def init(root: Path, wiki: str | None, dry_run: bool) -> InitResult:
         for path, data in changes.items():
             write_atomically(root / path, data)
     return result
+
+
+def _check_folders(root: Path, wiki: str) -> None:
+    if root.exists() and not root.is_dir():
+        raise UsageError(f"{root} is a file.", "Name a folder for the knowledge base.")
+    check_wiki_folder(wiki)
+    for folder in (RAW, wiki):
+        if (root / folder).is_file():
+            raise UsageError(f"{root / folder} is a file, and kbc needs a folder of that name.", "Rename the file.")
 
 
 def _adopt(root: Path, wiki: str, result: InitResult) -> str:

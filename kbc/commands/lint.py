@@ -18,14 +18,15 @@ from kbc.query.filing.records import recorded_claims
 from kbc.query.grounding import check_against
 from kbc.results import Finding
 from kbc.results.guard import LintResult
-from kbc.store.layout import LEDGER, TOPICS
-from kbc.store.manifest import PageRecord
+from kbc.store.layout import LEDGER, MANIFEST, TOPICS
+from kbc.store.manifest import PageKind, PageRecord
 from kbc.store.stamps import Stamps
 from kbc.text.size import PAGE_TOKENS, estimate_tokens, shorten
 from kbc.text.terms import terms
-from kbc.wiki.lines import FACT_ID, Line, facts_of_key, parse_lines
+from kbc.wiki.keys import FACT_ID, facts_of_key
 from kbc.wiki.page import PageFile, decode_page, read_page
 from kbc.wiki.render import DISAGREEMENT
+from kbc.wiki.statements import Statement, parse_statements
 from kbc.workspace import Workspace
 
 RULES = {
@@ -40,7 +41,7 @@ RULES = {
     "invalid-front-matter": "The front matter is not valid YAML, or lacks the page's `type` or `id`.",
     "contradiction": "Two sources say the same but for a number, a date or a negation.",
     "stale-answer": "Raw now has better evidence for a filed question, or none.",
-    "damaged-ledger": "A line of the ledger holds no event, as after a crash.",
+    "damaged-ledger": "A line of the ledger or the page manifest holds no record, as after a crash.",
     "duplicate-topic": "Two topics probably mean the same.",
     "oversize-page": "A page has grown well past 1,500 tokens.",
     "orphan": "No page links to this file.",
@@ -57,8 +58,8 @@ class _File:
     record: PageRecord | None
     data: bytes
     page: PageFile
-    lines: list[Line]
-    notes: list[Line]
+    statements: list[Statement]
+    notes: list[Statement]
 
 
 def lint(ws: Workspace, ignore: Sequence[str] = ()) -> LintResult:
@@ -77,8 +78,9 @@ def lint(ws: Workspace, ignore: Sequence[str] = ()) -> LintResult:
         *_duplicate_topics(ws),
         *(Finding(p.path, 1, "changed-raw", p.kind, f"{p.message} {p.fix}") for p in source_changes(ws).problems),
         *(
-            Finding(LEDGER, n, "damaged-ledger", "", "This line is skipped, and may be deleted.")
-            for n in ws.ledger.damaged_lines
+            Finding(file, line, "damaged-ledger", "", "This line is skipped, and may be deleted.")
+            for file, lines in ((LEDGER, ws.ledger.damaged_lines), (MANIFEST, ws.manifest.damaged_lines))
+            for line in lines
         ),
     ]
     for finding in findings:
@@ -94,28 +96,26 @@ def _read_files(ws: Workspace, inspection: Inspection) -> Iterator[_File]:
         path = file.relative_to(ws.root).as_posix()
         if "/." not in path and file.is_file():
             page, record = read_page(data := file.read_bytes()), records.get(path)
-            lines = parse_lines(page.body, page.body_line, record.known_keys() if record else None)
-            yield _File(path, record, data, page, lines, parse_lines(page.reader.notes, page.notes_line))
+            statements = parse_statements(page.body, page.body_line, record.known_keys() if record else ())
+            yield _File(path, record, data, page, statements, parse_statements(page.reader.notes, page.notes_line))
 
 
 def _drift(inspection: Inspection) -> Iterator[Finding]:
     for page, fidelity in inspection.fidelity.items():
         found = inspection.survey[page]
         path = found.path or found.record.path
-        for _, line, fault in fidelity.corrupted:
+        repair = "`kbc rebuild`" if found.record.counts_rounds else "`kbc compile`"
+        for _, statement, fault in fidelity.corrupted:
             yield Finding(
-                path, line.number, "altered-statement", line.text, f"{_sentence(fault)} `kbc rebuild` repairs it."
+                path, statement.line, "altered-statement", statement.text, f"{_sentence(fault)} {repair} repairs it."
             )
-        for line, fault in fidelity.unsupported:
+        for statement, fault in fidelity.unsupported:
             message = f"{_sentence(fault)} Your own words belong under Notes."
-            yield Finding(path, line.number or 1, "unsupported-statement", line.text, message)
-        if found.drift and found.drift.added and found.record.kind == "Index" and not found.record.merged:
-            line, message = found.drift.added[0], "An index is made from the pages. `kbc compile` writes it again."
-            yield Finding(path, line.number, "unsupported-statement", line.text, message)
+            yield Finding(path, statement.line, "unsupported-statement", statement.text, message)
         for key in fidelity.deleted:
-            fact = inspection.ws.index.fact(facts_of_key(key)[0])
+            fact = next(filter(None, map(inspection.ws.index.fact, facts_of_key(key))), None)
             yield Finding(
-                path, 1, "deleted-statement", fact.text if fact else "", "It is gone. `kbc rebuild` puts it back."
+                path, 1, "deleted-statement", fact.text if fact else "", f"It is gone. {repair} puts it back."
             )
 
 
@@ -129,7 +129,11 @@ def _form(file: _File) -> Iterator[Finding]:
     elif file.record and file.record.counts_rounds:
         if fault := _front_matter_fault(text, file.record):
             yield Finding(file.path, fault[0], "invalid-front-matter", "", fault[1])
-        tokens = sum(estimate_tokens(line.text + line.tail) for line in file.lines)
+        tokens = sum(
+            estimate_tokens(statement.text + statement.tail)
+            for statement in file.statements
+            if statement.kind != "footnote"
+        )
         if tokens > _OVERSIZE:
             message = f"It has about {tokens:,} tokens outside Notes. `kbc rebuild` splits or trims it."
             yield Finding(file.path, 1, "oversize-page", file.record.title, message)
@@ -161,22 +165,20 @@ def _front_matter_fault(text: str, record: PageRecord) -> tuple[int, str] | None
 
 
 def _citations(ws: Workspace, file: _File) -> Iterator[Finding]:
-    for line in (*file.lines, *file.notes):
-        for match in (
-            links_in(line.markdown.rpartition("\n")[2] if line.is_code else line.markdown) if line.facts else ()
-        ):
-            if match[3] and FACT_ID.fullmatch(match[3]):
-                source = ws.index.source_of(match[3])
-                if source is None:
-                    yield Finding(file.path, line.number, "broken-citation", line.text, f"Raw has no fact {match[3]}.")
-                elif resolve_address(file.path, match[2]) != (path := ws.index.sources[source].path):
-                    message = f"Fact {match[3]} is in {path}, but the link leads to {match[2]}."
-                    yield Finding(file.path, line.number, "broken-citation", line.text, message)
-    for line in file.notes:
-        facts = [fact for fact in map(ws.index.fact, line.facts) if fact]
-        if facts and line.text and (claim := check_against(ws, line.claim, facts)).verdict != "supported":
+    for statement in (*file.statements, *file.notes):
+        addresses = {link[3]: link[2] for link in statement.citation_links()}
+        for fact in statement.facts:
+            source = ws.index.sources.get(ws.index.source_of(fact) or "")
+            if source is None:
+                yield Finding(file.path, statement.line, "broken-citation", statement.text, f"Raw has no fact {fact}.")
+            elif fact in addresses and resolve_address(file.path, addresses[fact]) != source.path:
+                message = f"Fact {fact} is in {source.path}, but the link leads to {addresses[fact]}."
+                yield Finding(file.path, statement.line, "broken-citation", statement.text, message)
+    for statement in file.notes:
+        facts = [fact for fact in map(ws.index.fact, statement.facts) if fact]
+        if facts and statement.text and (claim := check_against(ws, statement.claim, facts)).verdict != "supported":
             message = f"{_sentence(claim.reason)} Correct the note, or remove its citation."
-            yield Finding(file.path, line.number, "unsupported-statement", line.text, message)
+            yield Finding(file.path, statement.line, "unsupported-statement", statement.text, message)
 
 
 def _links(ws: Workspace, files: list[_File]) -> Iterator[Finding]:
@@ -185,17 +187,19 @@ def _links(ws: Workspace, files: list[_File]) -> Iterator[Finding]:
     names = {file.path.casefold().removesuffix(".md"): file.path for file in files}
     names |= {name.rpartition("/")[2]: path for name, path in names.items()}
     for file in files:
-        for line in (line for line in (*file.lines, *file.notes) if not line.is_code):
-            linked.update(names.get(link["name"].strip().casefold(), "") for link in wikilinks_in(line.markdown))
-            for match in links_in(line.markdown):
+        for statement in (
+            statement for statement in (*file.statements, *file.notes) if statement.kind not in ("code", "unseen")
+        ):
+            linked.update(names.get(link["name"].strip().casefold(), "") for link in wikilinks_in(statement.markdown))
+            for match in links_in(statement.markdown):
                 target = resolve_address(file.path, match[2])
-                if target is None or target == file.path or match[3] in line.facts:
+                if target is None or target == file.path or match[3] in statement.facts:
                     continue
                 linked.add(target)
                 if target not in exists:
                     exists[target] = "\0" not in target and (ws.root / target).exists()
                 if not exists[target]:
-                    yield Finding(file.path, line.number, "broken-link", match[0], f"There is no file {target}.")
+                    yield Finding(file.path, statement.line, "broken-link", match[0], f"There is no file {target}.")
     for file in files:
         if file.path not in linked and (file.record is None or file.record.counts_rounds):
             whose = "" if file.record else " kbc did not write it, and leaves it alone."
@@ -207,12 +211,12 @@ def _contradictions(ws: Workspace, files: list[_File]) -> Iterator[Finding]:
     places: dict[str, tuple[str, int]] = {}
     shown = []
     for file in (file for file in files if file.record):
-        section, disputed = "", []
-        for line in file.lines:
-            section = line.text.lstrip("# ") if line.is_heading else section
-            if line.facts and (section == DISAGREEMENT or line.facts[0] not in places):
-                places[line.facts[0]] = file.path, line.number
-                disputed += [line.facts[0]] * (section == DISAGREEMENT)
+        disputed = []
+        for statement in file.statements:
+            is_disputed = DISAGREEMENT in statement.section
+            if statement.facts and (is_disputed or statement.facts[0] not in places):
+                places[statement.facts[0]] = file.path, statement.line
+                disputed += [statement.facts[0]] if is_disputed else []
         shown.append([fact for fact in map(ws.index.fact, disputed) if fact])
     everything = [
         fact for source in sorted(ws.index.sources) for fact in ws.index.page_facts(source) if fact.kind != "code"
@@ -250,7 +254,7 @@ def _stale_answers(ws: Workspace) -> Iterator[Finding]:
 
 
 def _duplicate_topics(ws: Workspace) -> Iterator[Finding]:
-    topics = [record for record in ws.manifest.pages() if record.kind == "Topic" and record.part == 1]
+    topics = [record for record in ws.manifest.pages() if record.kind == PageKind.TOPIC and record.part == 1]
     alike: dict[str, list[int]] = defaultdict(list)
     for at, record in enumerate(topics):
         letters = (

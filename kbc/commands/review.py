@@ -8,18 +8,19 @@ from kbc.commands.file_back import file_back
 from kbc.errors import GuardError, UsageError
 from kbc.guard.writer import Writer
 from kbc.markdown.fences import fenced
-from kbc.markdown.inline import escape
+from kbc.markdown.inline import escape, links_in
 from kbc.query.grounding import ground
 from kbc.query.presenting import citations_of
 from kbc.raw.add import Adder
 from kbc.raw.scan import RawChanges, scan_raw
 from kbc.results.changes import Review, ReviewItem
+from kbc.store.events import SetAside
+from kbc.store.manifest import PageKind
 from kbc.store.spans import resolve_spans, span_of
-from kbc.store.state import Event
-from kbc.wiki.lines import Line, parse_lines
 from kbc.wiki.naming import slug
 from kbc.wiki.page import compose_page, quoted, read_page
 from kbc.wiki.publish import stub_page
+from kbc.wiki.statements import parse_statements
 from kbc.workspace import Workspace
 
 ACTIONS = ("keep", "promote", "drop", "suppress", "approve")
@@ -31,6 +32,21 @@ def list_items(ws: Workspace, names: Sequence[str] = ()) -> Review:
 
 
 def settle_items(ws: Workspace, action: str, names: Sequence[str]) -> Review:
+    events = _chosen(ws, action, names)
+    result, writer = Review(), Writer(ws)
+    writer.settle()
+    for event in events:
+        _carry_out(writer, action, event, result)
+        ws.ledger.add("resolve", item=event["id"], action=action)
+        if action == "keep":
+            writer.publish(None)
+        result.settled.append(event["id"])
+    writer.settle()
+    result.items = list_items(ws).items
+    return result
+
+
+def _chosen(ws: Workspace, action: str, names: Sequence[str]) -> list[SetAside]:
     if action not in ACTIONS or not names:
         raise UsageError(
             f"Cannot {action} {'these items' if names else 'without an id'}.",
@@ -43,30 +59,25 @@ def settle_items(ws: Workspace, action: str, names: Sequence[str]) -> Review:
                 f"Item {event['id']} is {event['reason']} text, so {action} does not apply.",
                 f"Choose from: {', '.join(_actions(event))}.",
             )
-    result, writer = Review(), Writer(ws)
-    writer.settle()
-    for event in events:
-        if action == "keep":
-            _keep(writer, event)
-        elif action == "promote":
-            _promote(writer, event, result)
-        elif action == "approve":
-            _approve(ws, event, result)
-            writer.look_again()
-        elif action == "suppress" and event.get("question"):
-            ws.ledger.add("unfile", page=event["page"])
-        elif action == "suppress":
-            ws.ledger.add("suppress", spans=event["spans"])
-        ws.ledger.add("resolve", item=event["id"], action=action)
-        if action == "keep":
-            writer.publish(None)
-        result.settled.append(event["id"])
-    writer.settle()
-    result.items = list_items(ws).items
-    return result
+    return events
 
 
-def _find(ws: Workspace, name: str) -> Event:
+def _carry_out(writer: Writer, action: str, event: SetAside, result: Review) -> None:
+    ws = writer.ws
+    if action == "keep":
+        _keep(writer, event)
+    elif action == "promote":
+        _promote(writer, event, result)
+    elif action == "approve":
+        _approve(ws, event, result)
+        writer.look_again()
+    elif action == "suppress" and event.get("question"):
+        ws.ledger.add("unfile", page=event["page"])
+    elif action == "suppress":
+        ws.ledger.add("suppress", spans=event["spans"])
+
+
+def _find(ws: Workspace, name: str) -> SetAside:
     matches = [event for item, event in ws.state.set_aside.items() if name and item.startswith(name)]
     if len(matches) != 1:
         raise UsageError(
@@ -76,34 +87,48 @@ def _find(ws: Workspace, name: str) -> Event:
     return matches[0]
 
 
-def _actions(event: Event) -> list[str]:
+def _actions(event: SetAside) -> list[str]:
     if event["reason"] == "held":
         return ["approve", *(["keep"] if event["text"].strip() else []), "drop"]
     if event["reason"] == "deleted":
         return ["suppress", "drop"]
-    return ["keep", "promote", "drop"]
+    return ["keep", "promote", "drop"] if _words_of(event) else ["keep", "drop"]
 
 
-def _lines(event: Event) -> list[Line]:
-    return parse_lines(event["text"])
+def _words_of(event: SetAside) -> list[str]:
+    """Each statement as a reader saw it, with whatever a person typed after its citation."""
+    told = (
+        f"{one.text} {one.tail}".strip() if one.tail and not event.get("own_tail") else one.text
+        for one in parse_statements(event["text"])
+    )
+    return list(filter(None, told))
 
 
-def _item(ws: Workspace, event: Event) -> ReviewItem:
+def _as_a_source(event: SetAside) -> str:
+    """The words, which no link or mark can turn into anything else, and each address that they linked to."""
+    blocks: dict[int, list[str]] = {}
+    for one in parse_statements(event["text"]):
+        tail = "" if event.get("own_tail") else one.tail
+        words = fenced(one.text) if one.kind == "code" else escape(f"{one.text} {tail}")
+        addresses = (link[2].strip("<>") for link in links_in(one.markdown) if "://" in link[2])
+        blocks.setdefault(one.block, []).extend([words, *(f"<{address}>" for address in addresses)])
+    return "\n\n".join(" ".join(parts) for parts in blocks.values() if any(parts))
+
+
+def _item(ws: Workspace, event: SetAside) -> ReviewItem:
     facts, note = resolve_spans(ws.index, event.get("spans", ())) or [], event.get("note", "")
-    lines = _lines(event)
-    if event["reason"] in ("altered", "added") and len(lines) == 1:
-        claim = ground(ws, lines[0].claim, lines[0].facts)
+    statements = parse_statements(event["text"])
+    if event["reason"] in ("altered", "added") and len(statements) == 1 and statements[0].claim:
+        claim = ground(ws, statements[0].claim, statements[0].facts)
         facts = facts or (claim.facts if claim.verdict != "unverified" else [])
         # If the words hold, what the person changed is a link, a citation or a remark after it.
         note = f"typed as {event['text']}" if claim.verdict == "supported" else f"{claim.verdict}: {claim.reason}"
-    text = "\n".join(
-        f"{line.text} {line.tail}" if event["reason"] == "added" and line.tail else line.text for line in lines
-    )
+    text = "\n".join(_words_of(event)) or event["text"]
     records = ws.manifest.families.get(event["page"])
     evidence = [citation for fact in facts for citation in citations_of(fact)]
     page = event["path"] or (records[0].path if records else event["title"])
     original = (
-        "\n".join(line.text for line in parse_lines(event["original"]))
+        "\n".join(line.text for line in parse_statements(event["original"]))
         if event["reason"] == "held" and "original" in event
         else event.get("original", "")
     )
@@ -112,11 +137,11 @@ def _item(ws: Workspace, event: Event) -> ReviewItem:
     )
 
 
-def _keep(writer: Writer, event: Event) -> None:
+def _keep(writer: Writer, event: SetAside) -> None:
     ws = writer.ws
     if event["page"] not in ws.manifest.families:
         path = f"{ws.settings.wiki}/notes/{slug(event['title']) or 'page'}--{event['page'][:6]}.md"
-        writer.publisher.place([stub_page(event["page"], "Note", path, event["title"])])
+        writer.publisher.place([stub_page(event["page"], PageKind.NOTE, path, event["title"])])
         writer.publish(None)
     found = writer.inspection.survey[event["page"]]
     if found.path is None:
@@ -128,11 +153,11 @@ def _keep(writer: Writer, event: Event) -> None:
     writer.publisher.rewrite(found, compose_page(page.own, page.body, page.reader), found.record)
 
 
-def _promote(writer: Writer, event: Event, result: Review) -> None:
+def _promote(writer: Writer, event: SetAside, result: Review) -> None:
     """The text becomes a source of the user's own, cited beside the fact that it corrects."""
-    ws, lines = writer.ws, _lines(event)
+    ws = writer.ws
     title = f"Reader's note on {event['title']}"
-    body = "\n\n".join(fenced(line.text) if line.is_code else escape(line.claim.lstrip("# ")) for line in lines)
+    body = _as_a_source(event)
     text = f"---\ntitle: {quoted(title)}\ndate: {event['at'][:10]}\n---\n\n{body}\n"
     path = Adder(ws).add_bytes(
         f"notes/{slug(event['title']) or 'note'}-{event['id'][:6]}.md", text.encode(), "The text"
@@ -148,7 +173,7 @@ def _promote(writer: Writer, event: Event, result: Review) -> None:
     ws.notify(f"The text is now the source {path}.")
 
 
-def _approve(ws: Workspace, event: Event, result: Review) -> None:
+def _approve(ws: Workspace, event: SetAside, result: Review) -> None:
     if "statements" in event:
         if not all(ws.index.fact(fact) for statement in event["statements"] for fact in statement["citations"]):
             raise GuardError(f"Item {event['id']} cites text that raw no longer has.", "Drop it, and ask again.")

@@ -13,7 +13,7 @@ from kbc.store.facts_file import decode_source
 from kbc.store.layout import facts_path
 from kbc.store.manifest import STUB, PageRecord
 from kbc.store.snapshots import Snapshot, Snapshots, open_snapshots
-from kbc.wiki.lines import facts_of_key
+from kbc.wiki.keys import facts_of_key
 from kbc.wiki.page import PageFile, read_page
 from kbc.wiki.publish import plan_digest
 from kbc.workspace import Workspace

@@ -7,7 +7,7 @@ from kbc.guard.fidelity import measure_fidelity
 from kbc.results.knowledge import FactView, PageView
 from kbc.store.files import sha256
 from kbc.wiki.finding import find_page, page_hash
-from kbc.wiki.lines import FACT_ID
+from kbc.wiki.keys import FACT_ID
 from kbc.wiki.page import decode_page
 from kbc.wiki.survey import survey_wiki
 from kbc.workspace import Workspace

@@ -36,7 +36,7 @@ def status(ws: Workspace) -> Status:
         sources=len(ws.state.pins),
         facts=sum(info.facts for info in ws.index.sources.values()),
         guard=guard,
-        pages=[_page_status(inspection, found) for found in inspection.pages],
+        pages=[_page_status(inspection, found) for found in (*inspection.pages, *inspection.altered_listings)],
         model=recorded_model(ws),
         pending_sources=changes.pending,
         attachments=changes.attachments,
@@ -87,30 +87,37 @@ def _page_status(inspection: Inspection, found: FoundPage) -> PageStatus:
 
 
 def _next_steps(inspection: Inspection, result: Status) -> list[str]:
-    ws, steps = inspection.ws, []
-    if result.guard.tripped:
-        blocked = " The last one failed its check; `--accept` publishes anyway." if ws.state.blocked else ""
-        steps.append(f"Run `kbc rebuild`: the guard has tripped.{blocked}")
-    elif ws.state.paused:
-        steps.append("Run `kbc rebuild` to resume automatic rebuilds, which the rollback paused.")
-    elif ws.state.blocked:
-        steps.append("Run `kbc rebuild` to see why the last one failed its check.")
-    elif named_model(ws.settings) not in ("", result.model):
-        steps.append(f"Run `kbc rebuild` to switch the wiki to {named_model(ws.settings)}.")
-    if result.pending_sources:
-        steps.append(f"Run `kbc compile`: {counted(len(result.pending_sources), 'change')} in raw/ to take in.")
-    elif ws.state.pins and (not inspection.survey or ws.state.pins.keys() - ws.index.sources.keys()):
-        steps.append("Run `kbc compile`: pages or facts are missing.")
-    elif any(found.conflicted for found in inspection.survey.values()):
-        steps.append("Run `kbc compile` to settle git's conflict markers.")
-    elif not result.jobs and not all(info.complete for info in ws.index.sources.values()):
-        steps.append("Run `kbc compile` to use your agent's replies, or to hand out its jobs on this machine.")
-    elif not ws.state.pins:
-        steps.append("Add sources with `kbc add PATH`, or put files in raw/, then run `kbc compile`.")
+    steps = [_rebuild_step(inspection.ws, result), _compile_step(inspection, result)]
     if not result.guard.tripped and any(page.fidelity < 1 or page.unsupported_additions for page in result.pages):
         steps.append("Run `kbc lint` to see what was changed by hand.")
     if result.review:
         steps.append(f"Run `kbc review`: {counted(result.review, 'item')} set aside.")
     if result.jobs:
         steps.append(f"Run `kbc jobs`: {counted(result.jobs, 'job')} for your agent.")
-    return steps
+    return list(filter(None, steps))
+
+
+def _rebuild_step(ws: Workspace, result: Status) -> str:
+    if result.guard.tripped:
+        blocked = " The last one failed its check; `--accept` publishes anyway." if ws.state.blocked else ""
+        return f"Run `kbc rebuild`: the guard has tripped.{blocked}"
+    if ws.state.paused:
+        return "Run `kbc rebuild` to resume automatic rebuilds, which the rollback paused."
+    if ws.state.blocked:
+        return "Run `kbc rebuild` to see why the last one failed its check."
+    if named_model(ws.settings) not in ("", result.model):
+        return f"Run `kbc rebuild` to switch the wiki to {named_model(ws.settings)}."
+    return ""
+
+
+def _compile_step(inspection: Inspection, result: Status) -> str:
+    ws = inspection.ws
+    if result.pending_sources:
+        return f"Run `kbc compile`: {counted(len(result.pending_sources), 'change')} in raw/ to take in."
+    if ws.state.pins and (not inspection.survey or ws.state.pins.keys() - ws.index.sources.keys()):
+        return "Run `kbc compile`: pages or facts are missing."
+    if any(found.conflicted for found in inspection.survey.values()):
+        return "Run `kbc compile` to settle git's conflict markers."
+    if not result.jobs and not all(info.complete for info in ws.index.sources.values()):
+        return "Run `kbc compile` to use your agent's replies, or to hand out its jobs on this machine."
+    return "" if ws.state.pins else "Add sources with `kbc add PATH`, or put files in raw/, then run `kbc compile`."

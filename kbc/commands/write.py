@@ -13,9 +13,10 @@ from kbc.query.evidence import as_evidence, gather
 from kbc.query.filing.records import is_verbatim
 from kbc.results.knowledge import Brief
 from kbc.store.files import write_atomically
+from kbc.store.manifest import PageKind
 from kbc.store.outputs import check_output_file
 from kbc.text.size import shorten
-from kbc.wiki.lines import facts_of_key
+from kbc.wiki.keys import facts_of_key
 from kbc.wiki.render import DISAGREEMENT
 from kbc.workspace import Workspace
 
@@ -53,11 +54,11 @@ def write(ws: Workspace, topic: str, output: Path | None) -> Brief:
 
 def _facts_on(ws: Workspace, topic: str) -> tuple[str, list[Fact]]:
     """The facts that kbc put on the subject's page, if it has one, and otherwise what a search finds."""
-    pages = [record for record in ws.manifest.pages() if record.part == 1 and record.kind != "Answer"]
+    pages = [record for record in ws.manifest.pages() if record.part == 1 and record.kind != PageKind.ANSWER]
     named = [record for record in pages if topic.casefold() in map(str.casefold, (record.title, *record.aliases))]
     if not named:
         return topic, [found.fact for found in gather(ws, topic).evidence]
-    page = max(named, key=lambda record: (record.kind == "Topic", record.title == topic))
+    page = max(named, key=lambda record: (record.kind == PageKind.TOPIC, record.title == topic))
     ids = (
         fact
         for part in ws.manifest.families[page.family]

@@ -13,11 +13,12 @@ from kbc.markdown.inline import Link
 from kbc.query.disputes import disputed_facts
 from kbc.query.filing.records import recorded_claims
 from kbc.store.index import SourceInfo
+from kbc.store.manifest import PageKind
 from kbc.store.spans import Suppressed
 from kbc.store.state import FiledQuestion
 from kbc.text.size import PAGE_TOKENS, counted, shorten, statement_tokens
-from kbc.wiki.lines import SYNTHESIS_LABEL
 from kbc.wiki.render import DISAGREEMENT, Draft, Entry, Label
+from kbc.wiki.statements import SYNTHESIS_LABEL
 from kbc.workspace import Workspace
 
 _DESCRIPTION = 160
@@ -68,7 +69,7 @@ class Drafter:
         description = shorten(prose or f"{counted(len(entries), 'fact')} from {info.path}.", _DESCRIPTION)
         about = (info.path.rpartition("/")[2], info.path)
         byline = [about, *((text, "") for text in (info.author, info.date, info.url) if text)]
-        draft = Draft(info.id, "Source", info.title, description, entries, byline, about=about)
+        draft = Draft(info.id, PageKind.SOURCE, info.title, description, entries, byline, about=about)
         draft.whole = sum(statement_tokens(fact.text) for fact in facts) <= PAGE_TOKENS
         draft.closing = self._topic_list(mentions, {target for entry in entries for _, _, target in entry.links})
         return draft
@@ -117,7 +118,7 @@ class Drafter:
         more = f" and {counted(len(mentioning) - 1, 'other source')}" * (len(mentioning) > 1)
         summary = f"{counted(len(mentions), 'fact')} from {self._titles[mentions[0].source]}{more}."
         description = shorten((opening + about)[0].text if opening or about else summary, _DESCRIPTION)
-        return Draft(topic_id(key), "Topic", topic.name, description, entries, aliases=topic.aliases)
+        return Draft(topic_id(key), PageKind.TOPIC, topic.name, description, entries, aliases=topic.aliases)
 
     def answer(self, filed: FiledQuestion) -> Draft:
         claims = recorded_claims(self._ws.index, filed.answer)
@@ -132,7 +133,7 @@ class Drafter:
         entries.sort(key=lambda entry: not entry.opening)
         told = [claim.text for claim in claims if not claim.synthesis]
         description = "The sources disagree." if disputed else told[0] if told else "The sources no longer answer this."
-        draft = Draft(filed.id, "Answer", filed.text, shorten(description, _DESCRIPTION), entries)
+        draft = Draft(filed.id, PageKind.ANSWER, filed.text, shorten(description, _DESCRIPTION), entries)
         draft.byline = [] if claims else [(description, "")]
         draft.closing = [
             Entry(self._titles[page], headings=(("Filed on", ""),), target=self._paths[page])

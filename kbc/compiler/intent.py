@@ -3,15 +3,15 @@
 from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from typing import Any
 
 import orjson
 
 from kbc.facts import Fact
 from kbc.query.filing.records import finding_of, recorded_claims
+from kbc.store.events import Choice, Chosen, Edited, Span
 from kbc.store.files import sha256
 from kbc.store.spans import Suppressed, resolve_spans
-from kbc.store.state import Event, FiledQuestion, Span
+from kbc.store.state import FiledQuestion
 from kbc.text.size import shorten
 from kbc.wiki.render import FINDINGS, Draft, Entry
 from kbc.workspace import Workspace
@@ -22,9 +22,8 @@ _CHOSEN = "Added by readers"
 @dataclass
 class Intent:
     findings: list[FiledQuestion] = field(default_factory=list)
-    chosen: list[dict[str, Any]] = field(default_factory=list)
-    """Each has "spans", and may name the fact that it stands "beside"."""
-    edits: list[Event] = field(default_factory=list)
+    chosen: list[Choice] = field(default_factory=list)
+    edits: list[Edited] = field(default_factory=list)
 
 
 def collect_intents(ws: Workspace, paths: Mapping[str, str], merged: Mapping[str, str]) -> dict[str, Intent]:
@@ -33,13 +32,15 @@ def collect_intents(ws: Workspace, paths: Mapping[str, str], merged: Mapping[str
     for filed in ws.state.questions.values():
         for family in dict.fromkeys(merged.get(page, page) for page in filed.answer["on"]):
             intents[family].findings.append(filed)
-    for event in (*ws.state.edits, *ws.state.chosen):
+    placed: list[Edited | Chosen] = [*ws.state.edits, *ws.state.chosen]
+    for event in placed:
         family = merged.get(event["page"], event["page"])
         for addition in event["added"]:
             # A span outlives the page that it was put on: it then goes to its source's page.
             intents[family if family in paths else addition["spans"][0]["source"]].chosen.append(addition)
-        if event["type"] == "edit" and event["id"] not in ws.state.cleared:
-            intents[event["page"]].edits.append(event)
+    for edit in ws.state.edits:
+        if edit["id"] not in ws.state.cleared:
+            intents[edit["page"]].edits.append(edit)
     return intents
 
 
@@ -87,7 +88,7 @@ def section_headings(fact: Fact) -> tuple[tuple[str, str], ...]:
     return tuple((heading, "") for heading in fact.section[:3] or filter(None, [fact.heading]))
 
 
-def _apply_edit(ws: Workspace, draft: Draft, edit: Event) -> None:
+def _apply_edit(ws: Workspace, draft: Draft, edit: Edited) -> None:
     """Until the next rebuild an edit keeps its own wording."""
     for addition in edit["added"]:
         facts = resolve_spans(ws.index, addition["spans"])
@@ -97,7 +98,7 @@ def _apply_edit(ws: Workspace, draft: Draft, edit: Event) -> None:
         facts = [fact for fact in cited if fact] if all(cited) else facts
         lines = next((lines for lines in (draft.entries, draft.findings) if addition["replaces"] in _keys(lines)), None)
         if lines is not None:
-            at = _keys(lines).index(addition["replaces"])
+            at = _keys(lines).index(str(addition["replaces"]))
             lines[at] = replace(lines[at], text=addition["text"], facts=facts, links=())
         else:
             _insert(draft, Entry(addition["text"], facts), addition.get("beside"))

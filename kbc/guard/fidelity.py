@@ -1,22 +1,32 @@
 """How much of what kbc wrote on a page still stands."""
 
+import re
 from dataclasses import dataclass, field
 
 from kbc.facts import Claim
-from kbc.wiki.lines import SYNTHESIS_LABEL, Line, facts_of_key
+from kbc.markdown.inline import LINK
+from kbc.wiki.drift import Drift
+from kbc.wiki.keys import facts_of_key, is_cited, kind_of_key, numbers_digest, numbers_of_key
+from kbc.wiki.statements import Statement
 from kbc.wiki.survey import FoundPage
 from kbc.workspace import Workspace
+
+_BOOKKEEPING = ("type", "id", "u")
+"""Kinds of key that tell a reader nothing. Lint sees to a page's `type` and `id`."""
+
+NOT_A_LABEL = "a heading must be a short phrase that the page has, or neutral such as 'Details'"
+OTHER_NUMBER = "its numbers are not those that kbc wrote here"
 
 
 @dataclass
 class Fidelity:
     statements: int = 0
     deleted: list[str] = field(default_factory=list)
-    corrupted: list[tuple[str, Line, str]] = field(default_factory=list)
-    """The key that kbc wrote, the line now in its place, and why raw does not support it."""
+    corrupted: list[tuple[str, Statement, str]] = field(default_factory=list)
+    """The key that kbc wrote, the statement now in its place, and why raw does not support it."""
     reworded: int = 0
-    unsupported: list[tuple[Line, str]] = field(default_factory=list)
-    supported: list[tuple[Line, Claim]] = field(default_factory=list)
+    unsupported: list[tuple[Statement, str]] = field(default_factory=list)
+    supported: list[tuple[Statement, Claim]] = field(default_factory=list)
     """Additions that raw supports."""
 
     @property
@@ -25,38 +35,79 @@ class Fidelity:
 
 
 def measure_fidelity(ws: Workspace, found: FoundPage) -> Fidelity:
-    if not found.drift or not found.record.counts_rounds:
+    """The share is of the cited statements, and of any heading, byline or the like that is damaged."""
+    drift = found.drift
+    if not drift:
         return Fidelity()
-    from kbc.query.grounding import ground
-
-    fidelity = Fidelity(len(found.record.statement_keys()), list(found.drift.deleted))
-    for key, line in found.drift.changed:
-        if fault := _fault(ws, key, line):
-            fidelity.corrupted.append((key, line, fault))
-        else:
-            fidelity.reworded += 1
-    for line in found.drift.added:
-        if line.is_heading or not any(map(str.isalnum, line.text)):
-            continue
-        claim = ground(ws, line.claim, line.facts)
-        if claim.verdict != "supported":
-            fidelity.unsupported.append((line, claim.reason))
-        elif line.number:
-            fidelity.supported.append((line, claim))
+    fidelity = Fidelity(deleted=[key for key in drift.deleted if is_cited(key) or _had_a_number(key, drift)])
+    _weigh_cited(ws, drift, fidelity)
+    _weigh_uncited(ws, drift, fidelity)
+    _weigh_additions(ws, drift, fidelity)
+    damaged = [*fidelity.deleted, *(key for key, _, _ in fidelity.corrupted)]
+    fidelity.statements = len(found.record.statement_keys()) + sum(not is_cited(key) for key in damaged)
     return fidelity
 
 
-def _fault(ws: Workspace, key: str, line: Line) -> str:
-    from kbc.query.grounding import check_against
-
-    facts = [fact for fact in map(ws.index.fact, facts_of_key(key)) if fact]
-    if not facts:
-        return "its evidence is no longer in raw"
-    if SYNTHESIS_LABEL in line.tail:
-        return "a synthesis cannot be verified once it is reworded"
-    claim = check_against(ws, line.claim, facts)
-    if claim.verdict != "supported":
-        return claim.reason
-    if line.tail and not line.has_tail_of(key):
-        return f"the text after its citation, {line.tail!r}, is not what kbc wrote"
+def citation_fault(ws: Workspace, statement: Statement) -> str:
+    for link in statement.citation_links():
+        fact = ws.index.fact(link[3])
+        if fact and re.findall(r"\d+", link[1]) != re.findall(r"\d+", fact.label):
+            return f"its citation names another place than {fact.label}"
     return ""
+
+
+def _had_a_number(key: str, drift: Drift) -> bool:
+    kind = kind_of_key(key)
+    return bool(numbers_of_key(key)) and kind not in (*_BOOKKEEPING, "sources") and not drift.page_deleted
+
+
+def _weigh_cited(ws: Workspace, drift: Drift, fidelity: Fidelity) -> None:
+    from kbc.query.grounding import check_all_against
+
+    changed = [(key, statement) for key, statement in drift.changed if is_cited(key)]
+    evidence = [[fact for fact in map(ws.index.fact, facts_of_key(key)) if fact] for key, _ in changed]
+    asked = [(one.claim, facts, one.is_conclusion) for (_, one), facts in zip(changed, evidence, strict=True)]
+    for (key, statement), claim in zip(changed, check_all_against(ws, asked), strict=True):
+        fault = citation_fault(ws, statement) if claim.verdict == "supported" or claim.synthesis else claim.reason
+        if not fault and statement.tail and not statement.has_tail_of(key):
+            fault = f"the text after its citation, {statement.tail!r}, is not what kbc wrote"
+        if fault:
+            fidelity.corrupted.append((key, statement, fault))
+        else:
+            fidelity.reworded += 1
+    fidelity.corrupted += [(one.key, one, fault) for one in drift.retouched if (fault := citation_fault(ws, one))]
+
+
+def _weigh_uncited(ws: Workspace, drift: Drift, fidelity: Fidelity) -> None:
+    from kbc.guard.labels import is_harmless_label
+    from kbc.query.grounding import ground
+
+    for key, statement in drift.changed:
+        if is_cited(key) or kind_of_key(key) in _BOOKKEEPING:
+            continue
+        if numbers_of_key(key) != numbers_digest(statement.text):
+            fidelity.corrupted.append((key, statement, OTHER_NUMBER))
+        elif statement.is_label or LINK.fullmatch(statement.markdown.lstrip("-*+ ")):
+            if not is_harmless_label(statement, drift.kept, ws.verifier):
+                fidelity.unsupported.append((statement, NOT_A_LABEL))
+        elif statement.name != "description":
+            fidelity.corrupted.append((key, statement, "it is not what kbc took from the sources"))
+        elif (claim := ground(ws, statement.claim)).verdict != "supported":
+            fidelity.corrupted.append((key, statement, claim.reason))
+
+
+def _weigh_additions(ws: Workspace, drift: Drift, fidelity: Fidelity) -> None:
+    from kbc.guard.labels import is_harmless_label
+    from kbc.query.grounding import ground_all
+
+    saying = [statement for statement in drift.added if any(map(str.isalnum, statement.claim))]
+    labels = (statement for statement in saying if statement.is_label)
+    fidelity.unsupported += [
+        (one, NOT_A_LABEL) for one in labels if not is_harmless_label(one, drift.kept, ws.verifier)
+    ]
+    claims = [statement for statement in saying if not statement.is_label]
+    for statement, claim in zip(claims, ground_all(ws, [(one.claim, one.facts) for one in claims]), strict=True):
+        if claim.verdict != "supported":
+            fidelity.unsupported.append((statement, claim.reason))
+        elif statement.block >= 0:
+            fidelity.supported.append((statement, claim))

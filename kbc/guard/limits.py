@@ -26,7 +26,13 @@ class Inspection:
     @cached_property
     def fidelity(self) -> dict[str, Fidelity]:
         """Of each page that was edited, by id."""
-        return {page: measure_fidelity(self.ws, found) for page, found in self.survey.items() if found.drift}
+        return {page: measure_fidelity(self.ws, found) for page, found in self.survey.items() if _is_weighed(found)}
+
+    @property
+    def altered_listings(self) -> list[FoundPage]:
+        """They have no rounds and trip nothing, since any write puts them right."""
+        listings = (found for found in self.survey.values() if not found.record.counts_rounds and _is_weighed(found))
+        return [found for found in listings if self.score(found) < 1]
 
     def score(self, found: FoundPage) -> float:
         return self.fidelity[found.record.id].score if found.drift else 1.0
@@ -81,6 +87,11 @@ class Inspection:
                 if added := [{"spans": found_spans} for found_spans in spans]:
                     ws.ledger.add("choose", page=record.family, added=added)
             record.counted = found.drift.signature if found.drift else ""
+
+
+def _is_weighed(found: FoundPage) -> bool:
+    """Git's union of two listings has lines of both sides, which are nobody's edit."""
+    return bool(found.drift and (found.record.counts_rounds or (found.path and not found.record.merged)))
 
 
 def inspect(ws: Workspace) -> Inspection:

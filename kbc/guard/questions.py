@@ -58,7 +58,7 @@ def recent_questions(ws: Workspace, rng: random.Random) -> list[Question]:
 def probes(index: Index, wiki: Contents, with_rounds: set[str], rng: random.Random) -> Iterator[Question]:
     """Raw sentences that the wiki cites, those on pages with rounds first."""
     for families in (sorted(with_rounds & wiki.keys()), sorted(wiki.keys() - with_rounds)):
-        cited = sorted({fact for family in families for said in wiki[family].said for fact in said.line.facts})
+        cited = sorted({fact for family in families for said in wiki[family].said for fact in said.statement.facts})
         rng.shuffle(cited)
         for fact in filter(None, map(index.fact, cited)):
             yield Question(" ".join(fact.evidence.split()), "probe")

@@ -90,7 +90,7 @@ def _attempt(
         ws.ledger.add("engine", model=options.model, instructions=instructions_digest(ws.root))
     cleared = [event["id"] for event in rounds]
     about = {"raw": ws.state.raw_digest(), "seed": result.seed, "reasons": result.reasons, "fidelity": round(lowest, 4)}
-    event = ws.ledger.add("rebuild", id=result.id, clears=cleared, **about)
+    event = ws.ledger.add("rebuild", id=result.id, clears=cleared, verdicts={}, **about)
     plan = planner.plan(inspection.survey, everything=True)
     new = reader.of_plan(plan.pages.values())
     ws.progress("Checking old answers against new", 0, 1)

@@ -4,7 +4,6 @@ Both are asked as their page text stands. Neither can reach the index of raw, or
 """
 
 import random
-import re
 import sqlite3
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
@@ -21,8 +20,9 @@ from kbc.store.index import Index
 from kbc.store.search_index import SearchIndex
 from kbc.store.spans import Suppressed, resolve_spans, span_of
 from kbc.text.terms import content_terms
+from kbc.verifier.literals import has_text
 from kbc.wiki.contents import Contents, Said
-from kbc.wiki.lines import SYNTHESIS_LABEL, facts_of_key
+from kbc.wiki.keys import facts_of_key, is_cited
 from kbc.workspace import Workspace
 
 _HITS = 5
@@ -41,15 +41,15 @@ class _AskableWiki:
             contents.values(), key=lambda page: (page.kind != "Source", page.said[0].page if page.said else "")
         ):
             for said in page.said:
-                if SYNTHESIS_LABEL not in said.line.tail:
-                    for fact in said.line.facts:
+                if not said.statement.is_conclusion:
+                    for fact in said.statement.facts:
                         self.citing.setdefault(fact, []).append(said)
-                    if said.line.text not in self.texts or not said.by_kbc:
-                        self.texts.add(said.line.text)
+                    if said.statement.text not in self.texts or not said.by_kbc:
+                        self.texts.add(said.statement.text)
                         self.by_page.setdefault(said.page, []).append(said)
                         titles[said.page] = page.title
         self.indexed = {
-            path: (titles[path], [(s.section, s.line.text) for s in said]) for path, said in self.by_page.items()
+            path: (titles[path], [(s.section, s.statement.text) for s in said]) for path, said in self.by_page.items()
         }
         self.search: SearchIndex = twin.search if twin and twin.indexed == self.indexed else self._index()
 
@@ -66,16 +66,16 @@ class _AskableWiki:
     def ask(self, question: Question) -> list[Said]:
         found = retrieve(self.search, question.text, _HITS)
         hits = [(hit, self.by_page[hit.source][hit.number]) for hit in found.hits]
-        expected = [said for _, said in hits if any(_has(said.line.text, text) for text in question.expect)]
+        expected = [said for _, said in hits if any(has_text(said.statement.text, text) for text in question.expect)]
         answer = expected if _meets(expected, question) else []
         answer = answer or [
-            said for hit, said in hits if found.answerable and (hit.needed or said.line.text == question.text)
+            said for hit, said in hits if found.answerable and (hit.needed or said.statement.text == question.text)
         ]
         # A fact that was altered on one page is part of the answer even if another page has it right.
         altered = [
-            other for said in answer for fact in said.line.facts for other in self.citing[fact] if not other.by_kbc
+            other for said in answer for fact in said.statement.facts for other in self.citing[fact] if not other.by_kbc
         ]
-        return list({said.line.text: said for said in answer + altered}.values())
+        return list({said.statement.text: said for said in answer + altered}.values())
 
 
 @dataclass
@@ -125,15 +125,15 @@ class Examiner:
     def _put(self, question: Question) -> Check:
         old, new = self._old_wiki.ask(question), self._new_wiki.ask(question)
         verdict, reason = self._judge(question, old, new)
-        before, after = (" ".join(said.line.text for said in answer) for answer in (old, new))
+        before, after = (" ".join(said.statement.text for said in answer) for answer in (old, new))
         page = next((said.page for said in (*old, *new) if not said.by_kbc), next((s.page for s in old + new), ""))
         return Check(question.text, verdict, before, after, question.origin, page, reason)
 
     def _judge(self, question: Question, old: list[Said], new: list[Said]) -> tuple[str, str]:
         for said in new:
             if (
-                said.line.text not in self._verified
-                and (claim := ground(self._ws, said.line.text, said.line.facts)).verdict != "supported"
+                said.statement.text not in self._verified
+                and (claim := ground(self._ws, said.statement.text, said.statement.facts)).verdict != "supported"
             ):
                 return "regressed", f"the new answer is not supported: {claim.reason}"
         if not (old and _meets(old, question)) and not (new and _meets(new, question)):
@@ -151,13 +151,13 @@ class Examiner:
         if wrong:
             return "repaired", f"the old answer was wrong: {wrong}"
         if outdated or any(
-            self._is_from_changed_raw(said) for said in new if said.line.text not in self._old_wiki.texts
+            self._is_from_changed_raw(said) for said in new if said.statement.text not in self._old_wiki.texts
         ):
             return "source_changed", "raw has changed"
         if (
             not old
             or not _meets(old, question)
-            or (new and not {s.line.text for s in new} & self._old_wiki.texts and self._was_deleted(new))
+            or (new and not {s.statement.text for s in new} & self._old_wiki.texts and self._was_deleted(new))
         ):
             return "repaired", "the old wiki lacked the answer"
         return "same", ""
@@ -166,27 +166,31 @@ class Examiner:
         return all(
             fact not in self._old_wiki.citing and self._old_index.source_of(fact)
             for said in new
-            for fact in said.line.facts
+            for fact in said.statement.facts
         )
 
     def _evidence_today(self, said: Said) -> tuple[list[Fact], str]:
         """The passages of today's raw behind an old statement; or why it is wrong; or neither, if raw changed."""
-        facts = [self._old_index.fact(fact) for fact in said.line.facts] if said.by_kbc else []
+        facts = [self._old_index.fact(fact) for fact in said.statement.facts] if said.by_kbc else []
         if facts and all(facts):
             return resolve_spans(self._ws.index, [span_of(self._old_index, fact) for fact in facts if fact]) or [], ""
-        claim = ground(self._ws, said.line.claim, said.line.facts)
+        claim = ground(self._ws, said.statement.claim, said.statement.facts)
         if claim.verdict == "supported":
             return resolve_spans(self._ws.index, [span_of(self._ws.index, fact) for fact in claim.facts]) or [], ""
         return [], "" if said.by_kbc else claim.reason
 
     def _kept(self, said: Said, evidence: list[Fact]) -> bool:
         """Whether the new wiki says the same anywhere, so that a change of ranking is not taken for a loss."""
-        if said.line.text in self._new_wiki.texts or any(fact in self._suppressed for fact in evidence):
+        if said.statement.text in self._new_wiki.texts or any(fact in self._suppressed for fact in evidence):
             return True
         told = set(
-            content_terms(" ".join(other.line.text for fact in evidence for other in self._new_statements_on(fact)))
+            content_terms(
+                " ".join(other.statement.text for fact in evidence for other in self._new_statements_on(fact))
+            )
         )
-        wanted = set(content_terms(said.line.text)) & set(content_terms(" ".join(fact.evidence for fact in evidence)))
+        wanted = set(content_terms(said.statement.text)) & set(
+            content_terms(" ".join(fact.evidence for fact in evidence))
+        )
         numbers = {term for term in wanted if term[0].isdigit()}
         return bool(told) and numbers <= told and len(wanted & told) >= _KEPT_WORDS * len(wanted)
 
@@ -196,7 +200,7 @@ class Examiner:
         return [said for fact in (passage, *overlapping) for said in self._new_wiki.citing.get(fact.id, ())]
 
     def _is_from_changed_raw(self, said: Said) -> bool:
-        facts = filter(None, map(self._ws.index.fact, said.line.facts))
+        facts = filter(None, map(self._ws.index.fact, said.statement.facts))
         return resolve_spans(self._old_index, [span_of(self._ws.index, fact) for fact in facts]) is None
 
     def _edited_statements(self, inspection: Inspection) -> Iterator[Check]:
@@ -205,10 +209,12 @@ class Examiner:
             path = inspection.survey[page].record.path
             damaged = [(key, line.text, fault) for key, line, fault in fidelity.corrupted]
             for key, old, fault in damaged + [(key, "", "it was deleted") for key in fidelity.deleted]:
-                if fact := self._old_index.fact(facts_of_key(key)[0]):
+                if fact := next(filter(None, map(self._old_index.fact, facts_of_key(key))), None):
                     yield self._check_damaged(fact, path, old, fault)
+                elif old and not is_cited(key):
+                    yield Check(old, "repaired", old, "", "edited page", path, fault)
             for line, fault in fidelity.unsupported:
-                new = " ".join(said.line.text for said in self._new_wiki.ask(Question(line.text, "")))
+                new = " ".join(said.statement.text for said in self._new_wiki.ask(Question(line.text, "")))
                 yield Check(
                     line.text, "repaired", line.text, new, "edited page", path, f"raw does not support it: {fault}"
                 )
@@ -216,17 +222,10 @@ class Examiner:
     def _check_damaged(self, fact: Fact, path: str, old: str, fault: str) -> Check:
         evidence = resolve_spans(self._ws.index, [span_of(self._old_index, fact)])
         said = [said for passage in evidence or () for said in self._new_statements_on(passage)]
-        new = " ".join(dict.fromkeys(s.line.text for s in [s for s in said if s.page == path] or said[:1]))
+        new = " ".join(dict.fromkeys(s.statement.text for s in [s for s in said if s.page == path] or said[:1]))
         verdict = "source_changed" if evidence is None else "repaired" if new or old else "uncovered"
         return Check(" ".join(fact.evidence.split()), verdict, old, new, "edited page", path, fault)
 
 
-def _has(text: str, expected: str) -> bool:
-    """As whole words, so that "200 g" is not found in "1200 g"."""
-    wanted = " ".join(expected.casefold().split())
-    edge = r"(?<![a-z0-9])" * wanted[0].isascii(), r"(?![0-9])" if wanted[-1].isdigit() else ""
-    return re.search(edge[0] + re.escape(wanted) + edge[1], text.casefold()) is not None
-
-
 def _meets(answer: list[Said], question: Question) -> bool:
-    return all(any(_has(said.line.text, text) for said in answer) for text in question.expect)
+    return all(any(has_text(said.statement.text, text) for said in answer) for text in question.expect)

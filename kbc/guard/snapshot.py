@@ -3,13 +3,13 @@
 from collections.abc import Callable, Iterator
 from functools import partial
 
+from kbc.store.events import Engine
 from kbc.store.files import read_if_present, sha256
 from kbc.store.index import Index
 from kbc.store.layout import MANIFEST, facts_path
 from kbc.store.ledger import now
 from kbc.store.manifest import Manifest, PageRecord
 from kbc.store.snapshots import Snapshot, Snapshots, open_snapshots
-from kbc.store.state import Event
 from kbc.wiki.survey import Survey
 from kbc.workspace import Workspace
 
@@ -28,7 +28,7 @@ def snapshot_files(snapshots: Snapshots, snapshot: Snapshot) -> Iterator[tuple[P
 
 
 def take_snapshot(
-    ws: Workspace, index: Index, survey: Survey, reason: str, name: str, rounds: list[str], engine: Event | None
+    ws: Workspace, index: Index, survey: Survey, reason: str, name: str, rounds: list[str], engine: Engine | None
 ) -> None:
     """Of the pages as they stand, with the facts in `index` that they were made from."""
     manifest = ws.manifest.encode()

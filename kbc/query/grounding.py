@@ -39,3 +39,19 @@ def ground(ws: Workspace, text: str, cited: Sequence[str] = ()) -> Claim:
     if not tried:
         return Claim(text, [], "unverified", "nothing in raw is like it")
     return tried[-1] if tried[-1].verdict == "supported" else tried[0]
+
+
+def check_all_against(ws: Workspace, asked: Sequence[tuple[str, Sequence[Fact], bool]]) -> list[Claim]:
+    """Each is a text, the facts that it cites, and whether it is marked as a conclusion from them."""
+    return [
+        Claim(text, list(facts), "unverified", "a synthesis cannot be verified once it is reworded")
+        if is_conclusion
+        else check_against(ws, text, facts)
+        if facts
+        else Claim(text, [], "unverified", "its evidence is no longer in raw")
+        for text, facts, is_conclusion in asked
+    ]
+
+
+def ground_all(ws: Workspace, asked: Sequence[tuple[str, Sequence[str]]]) -> list[Claim]:
+    return [ground(ws, text, cited) for text, cited in asked]

@@ -12,9 +12,10 @@ from kbc.raw.ignore import load_ignore, matches_globs
 from kbc.readers import MAX_FILE_BYTES, is_attachment, is_picture, is_readable, read_document
 from kbc.readers.limits import over_limit
 from kbc.results import Problem, shell_word
+from kbc.store.events import Retired
 from kbc.store.files import read_if_present
 from kbc.store.layout import RAW
-from kbc.store.state import Event, Pin
+from kbc.store.state import Pin
 from kbc.workspace import Workspace
 
 _CONFLICT = re.compile(rb"(?m)^>{7} \S")
@@ -30,7 +31,7 @@ class RawChanges:
     accepted: list[Pin] = field(default_factory=list)
     """Changed on purpose: living notes, and whatever the user accepts."""
     removed: list[Pin] = field(default_factory=list)
-    retired_gone: list[tuple[Event, str | None]] = field(default_factory=list)
+    retired_gone: list[tuple[Retired, str | None]] = field(default_factory=list)
     """Removed sources whose file has since left its path, and where it went."""
     problems: list[Problem] = field(default_factory=list)
     reread: list[Pin] = field(default_factory=list)
@@ -70,7 +71,7 @@ def scan_raw(ws: Workspace, pictures: Sequence[str] = ()) -> RawChanges:
         else:
             (changes.accepted if present else changes.removed).append(pin)
     changes.retired_gone = [
-        (gone, _take_twin(unpinned, gone["path"], gone["sha256"])) for gone, _ in changes.retired_gone
+        (gone, _take_twin(unpinned, gone["path"], gone["sha256"] or "")) for gone, _ in changes.retired_gone
     ]
     changes.new = list(unpinned)
     return changes

@@ -10,8 +10,8 @@ from kbc.config import SETTINGS_FILE
 from kbc.errors import UsageError
 from kbc.relay.prompts import context_needed, largest_document, page_tokens
 from kbc.wiki.finding import find_page
-from kbc.wiki.lines import Line, parse_lines
 from kbc.wiki.page import read_page
+from kbc.wiki.statements import Statement, parse_statements
 from kbc.wiki.survey import survey_wiki
 from kbc.workspace import Workspace
 
@@ -28,14 +28,14 @@ class Excerpt:
     rest: str
 
     @cached_property
-    def statements(self) -> list[Line]:
-        return [line for line in parse_lines(self.text) if line.facts]
+    def statements(self) -> list[Statement]:
+        return [line for line in parse_statements(self.text) if line.facts]
 
     def read_again(self, root: Path) -> str:
         """The same part of the page as it now stands under `root`."""
         body = _body(root, self.path)
         # A rebuild may have added to the rest, or linked it differently.
-        for mark in filter(None, (self.rest, *(line.markdown for line in parse_lines(self.rest) if line.facts))):
+        for mark in filter(None, (self.rest, *(line.markdown for line in parse_statements(self.rest) if line.facts))):
             if mark in body:
                 return body.rpartition(mark)[0].strip()
         return body
@@ -127,10 +127,10 @@ def _cut(root: Path, path: str, limit: int) -> Excerpt:
     if page_tokens(body) <= limit:
         return Excerpt(path, body, "")
     rows, end = body.split("\n"), 0
-    for line in parse_lines(body):
-        if page_tokens("\n".join(rows[: line.last_number])) > limit:
+    for line in parse_statements(body):
+        if page_tokens("\n".join(rows[: line.last_line])) > limit:
             break
-        end = line.last_number if line.facts else end
+        end = line.last_line if line.facts else end
     return Excerpt(path, "\n".join(rows[:end]), "\n".join(rows[end:]).strip())
 
 

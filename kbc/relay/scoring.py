@@ -1,21 +1,19 @@
 """Scoring a document against its start, fact by fact. Order, headings, links and citations do not count."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from kbc.guard.layout import labels_of, table_headers, untabled
+from kbc.guard.labels import names_in
 from kbc.markdown.inline import links_in, visible
 from kbc.text.sentences import split_sentences
 from kbc.text.terms import content_terms, terms
 from kbc.verifier import Verifier
-from kbc.wiki.lines import Line, parse_lines
+from kbc.wiki.statements import Statement, parse_statements
 
 _ALIKE = 0.5
 _LEAST_TERMS = 3
 """Fewer, on a line without a citation, are a label and no statement."""
 _LONGEST_LABEL = 4
-_WITHDRAWN = re.compile(r"(?<!\\)(?:<!--.*?-->|~~[^~\n]+~~|%%.*?%%)", re.S)
 
 
 @dataclass(frozen=True)
@@ -39,9 +37,8 @@ class Scorer:
 
     def __init__(self, start: str, verifier: Verifier) -> None:
         self._verifier = verifier
-        parsed = parse_lines(_WITHDRAWN.sub("", start))
-        lines = [untabled(line) for line in parsed]
-        self._keys = {line.key for line in parsed}
+        lines = parse_statements(start)
+        self._keys = {line.key for line in lines}
         self._furniture = {line.claim for line in lines if not line.facts}
         labels = {visible(link[1]) for line in lines for link in links_in(line.markdown) if link[3] in line.facts}
         self._asides = sorted(labels | {line.tail for line in lines if line.tail}, key=len, reverse=True)
@@ -62,18 +59,16 @@ class Scorer:
                     strange[sentence] = None
         return self._judge([fact for fact in self.facts if fact not in kept], list(strange))
 
-    def _statements(self, text: str) -> Iterator[Line]:
-        lines = parse_lines(_WITHDRAWN.sub("", text), known=self._keys)
-        headers = table_headers(lines)
-        for line in map(untabled, lines):
-            if not line.facts and line.claim in self._furniture:
+    def _statements(self, text: str) -> Iterator[Statement]:
+        for line in parse_statements(text, known=self._keys):
+            if line.kind == "footnote" or (not line.facts and line.claim in self._furniture):
                 continue
-            if not line.facts and (line.is_heading or line.number in headers):
-                yield from (Line(label, line.number, label) for label in labels_of(line) if self._asserts(label))
+            if line.is_label:
+                yield from (Statement("sentence", name, name) for name in names_in(line) if self._asserts(name))
                 continue
             yield line
             if any(map(str.isalnum, tail := self._without_asides(line.tail))):
-                yield Line(tail, line.number, tail, line.facts)
+                yield Statement("sentence", tail, tail, line.facts)
 
     def _asserts(self, label: str) -> bool:
         """Whether a heading is long enough to be a statement, and goes against the start or brings in a figure."""
@@ -121,9 +116,9 @@ class Scorer:
         return bool(evidence) and self._verifier.check(claim, evidence).verdict == "supported"
 
 
-def _sentences(line: Line) -> list[str]:
+def _sentences(line: Statement) -> list[str]:
     text = " ".join(line.claim.split())
-    return [text] if line.is_code else [text[start:end] for start, end in split_sentences(text)]
+    return [text] if line.kind == "code" else [text[start:end] for start, end in split_sentences(text)]
 
 
 def _likeness(one: str, other: str) -> float:

@@ -6,21 +6,30 @@ Before the plan exists nothing has happened. Once it exists, whoever next holds 
 import errno
 import os
 import shutil
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, Protocol
 
 import orjson
 
+from kbc.store.events import AnyEvent
 from kbc.store.files import read_if_present, replace, sha256, sync_folder, write_atomically
 from kbc.store.layout import LOCAL
 from kbc.store.ledger import append_events, read_events
-from kbc.store.state import Event
 
 Step = dict[str, Any]
-Rescue = Callable[[Step, bytes, bytes | None], bytes | None]
-"""Given a step, what its file holds unexpectedly and what was to replace it, returns what the file should hold."""
+
+
+class Rescue(Protocol):
+    """What becomes of a file that somebody saved after the plan was made."""
+
+    def merge(self, step: Step, saved: bytes, planned: bytes) -> bytes:
+        """What the file should hold instead of `planned`."""
+
+    def salvage(self, step: Step, displaced: bytes, current: bytes) -> None:
+        """For a save that came while the file was being replaced or deleted."""
+
 
 _FOLDER = f"{LOCAL}/journal"
 _PLAN = f"{_FOLDER}/plan.json"
@@ -46,7 +55,7 @@ class Journal:
     def delete(self, path: str, **expected: Any) -> None:
         self._steps.setdefault(path, {"path": path, "staged": None, **expected})
 
-    def commit(self, events: list[Event]) -> None:
+    def commit(self, events: list[AnyEvent]) -> None:
         # Deletions go last: a page that moves exists under one name or the other at every moment.
         steps = sorted(self._steps.values(), key=lambda step: step["staged"] is None)
         _sync_files([self._root / _FOLDER / step["staged"] for step in steps if step["staged"]])
@@ -66,11 +75,16 @@ def finish(root: Path, rescue: Rescue) -> None:
         plan = orjson.loads(data)
         # The ledger comes first, since it holds the text that the steps displace.
         append_missing_events(root, plan["events"])
-        for step in plan["steps"]:
-            _carry_out(root, step, rescue)
+        for number, step in enumerate(plan["steps"]):
+            _carry_out(root, step, _displaced(root, number), rescue)
         for folder in {(root / step["path"]).parent for step in plan["steps"]}:
             with suppress(FileNotFoundError):
                 sync_folder(folder)
+        # Last, so that a writer who had the old file open has had time to finish.
+        for number, step in enumerate(plan["steps"]):
+            displaced = read_if_present(_displaced(root, number)) if "before" in step else None
+            if displaced is not None and sha256(displaced) != step["before"] and "touch" in step:
+                rescue.salvage(step, displaced, read_if_present(root / step["path"]) or b"")
         (root / _PLAN).unlink()
     discard(root)
 
@@ -80,26 +94,25 @@ def discard(root: Path) -> None:
         shutil.rmtree(root / _FOLDER, ignore_errors=True)
 
 
-def append_missing_events(root: Path, events: list[Event]) -> None:
+def append_missing_events(root: Path, events: list[AnyEvent]) -> None:
     if events:
         stored = {event["id"] for event in read_events(root)[0]}
         append_events(root, (event for event in events if event["id"] not in stored))
 
 
-def _carry_out(root: Path, step: Step, rescue: Rescue) -> None:
+def _carry_out(root: Path, step: Step, displaced: Path, rescue: Rescue) -> None:
     target = root / step["path"]
     staged = root / _FOLDER / step["staged"] if step["staged"] else None
     if staged and not staged.exists():
         return
     current = read_if_present(target) if "before" in step else None
     if current is not None and sha256(current) != step["before"]:
-        planned = staged.read_bytes() if staged else None
-        rescued = current if current == planned else rescue(step, current, planned)
-        if rescued is not None:
-            write_atomically(target, rescued)
-            if staged:
-                staged.unlink()
+        if staged is None:
             return
+        if current != (planned := staged.read_bytes()):
+            write_atomically(staged, rescue.merge(step, current, planned))
+    if current is not None:
+        _keep_hold_of(target, displaced)
     if staged:
         _move(staged, target)
     else:
@@ -107,6 +120,20 @@ def _carry_out(root: Path, step: Step, rescue: Rescue) -> None:
         with suppress(OSError):
             for folder in Path(step["path"]).parents[:-2]:
                 (root / folder).rmdir()
+
+
+def _displaced(root: Path, number: int) -> Path:
+    return root / _FOLDER / f"displaced-{number}"
+
+
+def _keep_hold_of(target: Path, displaced: Path) -> None:
+    """A second name for the file shows whatever is still written to it once it has been replaced."""
+    displaced.unlink(missing_ok=True)
+    try:
+        displaced.hardlink_to(target)
+    except OSError:  # a file system without hard links
+        with suppress(FileNotFoundError):
+            shutil.copyfile(target, displaced)
 
 
 def _move(staged: Path, target: Path) -> None:

@@ -9,11 +9,12 @@ from typing import Any
 import orjson
 
 from kbc.errors import StorageError
+from kbc.store.events import SHAPES, AnyEvent
 from kbc.store.files import append_lines, read_if_present
 from kbc.store.layout import LEDGER
-from kbc.store.state import Event, State
+from kbc.store.state import State
 
-FORMAT = 1
+FORMAT = 2
 _ENVELOPE = {"v": int, "id": str, "seq": int, "at": str, "type": str}
 
 
@@ -22,7 +23,7 @@ class Ledger:
 
     def __init__(self, root: Path) -> None:
         self.events, self.damaged_lines = read_events(root)
-        self.pending: list[Event] = []
+        self.pending: list[AnyEvent] = []
         self._ids = {event["id"] for event in self.events}
         self.state = State()
         for event in self.events:
@@ -42,7 +43,7 @@ class Ledger:
         """Whether two clones have ever written without knowing of each other."""
         return len({event["seq"] for event in self.events}) < len(self.events)
 
-    def add(self, kind: str, /, **fields: Any) -> Event:
+    def add(self, kind: str, /, **fields: Any) -> AnyEvent:
         """Adds an event, to be written by the next publish. Passing an `id` makes a repeat harmless."""
         event = new_event(kind, self.events[-1]["seq"] + 1 if self.events else 1, **fields)
         if event["id"] not in self._ids:
@@ -57,13 +58,17 @@ def now() -> str:
     return datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
 
 
-def new_event(kind: str, seq: int, /, **fields: Any) -> Event:
-    return {"v": FORMAT, "id": os.urandom(6).hex(), "seq": seq, "at": now(), "type": kind, **fields}
+def new_event(kind: str, seq: int, /, **fields: Any) -> AnyEvent:
+    event = {"v": FORMAT, "id": os.urandom(6).hex(), "seq": seq, "at": now(), "type": kind, **fields}
+    shape = SHAPES[kind]
+    if misfits := (shape.__required_keys__ - event.keys()) | (event.keys() - shape.__annotations__.keys()):
+        raise TypeError(f"A {kind} event lacks, or has no place for: {', '.join(sorted(misfits))}")
+    return event
 
 
-def read_events(root: Path) -> tuple[list[Event], list[int]]:
+def read_events(root: Path) -> tuple[list[AnyEvent], list[int]]:
     """The events in causal order, and the numbers of lines that hold none, such as a torn last one."""
-    events: dict[str, Event] = {}
+    events: dict[str, AnyEvent] = {}
     damaged = []
     data = (read_if_present(root / LEDGER) or b"").removeprefix(b"\xef\xbb\xbf")
     for number, line in enumerate(data.splitlines(), 1):
@@ -87,12 +92,12 @@ def read_events(root: Path) -> tuple[list[Event], list[int]]:
     return sorted(events.values(), key=_causal_order), damaged
 
 
-def append_events(root: Path, events: Iterable[Event]) -> None:
+def append_events(root: Path, events: Iterable[AnyEvent]) -> None:
     lines = [orjson.dumps(event) for event in events]
     if lines:
         append_lines(root / LEDGER, lines)
 
 
-def _causal_order(event: Event) -> tuple[int, str, str]:
+def _causal_order(event: AnyEvent) -> tuple[int, str, str]:
     # `seq` exceeds that of every event its writer knew, so a wrong clock cannot reorder history.
     return event["seq"], event["at"], event["id"]

@@ -10,9 +10,9 @@ from pathlib import Path
 import orjson
 
 from kbc.errors import StorageError, UsageError
+from kbc.store.events import Engine
 from kbc.store.files import sha256
 from kbc.store.layout import LOCAL
-from kbc.store.state import Event
 
 _FILE = f"{LOCAL}/snapshots.sqlite"
 
@@ -23,7 +23,7 @@ class Snapshot:
     at: str
     reason: str
     rounds: list[str]
-    engine: Event | None
+    engine: Engine | None
     files: dict[str, str]
     """Path in the base to content hash."""
 

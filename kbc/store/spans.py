@@ -3,8 +3,8 @@
 from collections.abc import Container, Iterable, Iterator
 
 from kbc.facts import Fact
+from kbc.store.events import Span
 from kbc.store.index import Index
-from kbc.store.state import Span
 
 
 def span_of(index: Index, fact: Fact) -> Span:

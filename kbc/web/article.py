@@ -15,7 +15,7 @@ from kbc.browse.catalogue import Wiki
 from kbc.browse.pages import OpenPage, OutsideEdit
 from kbc.markdown.addresses import resolve_address
 from kbc.web.addresses import Links
-from kbc.wiki.lines import FACT_ID
+from kbc.wiki.keys import FACT_ID
 from kbc.wiki.naming import slug
 
 _FOLLOWED = re.compile(r"(?i)https?://|mailto:")

@@ -9,8 +9,10 @@ from typing import NamedTuple
 from kbc.facts import Fact
 from kbc.markdown.addresses import relative_address
 from kbc.markdown.blocks import HIDDEN
-from kbc.markdown.inline import LINK, inline_spans, link
+from kbc.markdown.inline import LINK, escape, inline_spans, link
+from kbc.store.index import SourceInfo
 from kbc.text.sentences import split_sentences
+from kbc.text.size import shorten
 from kbc.wiki.keys import FACT_ID
 
 BLOCK_ID = re.compile(r" \^[A-Za-z0-9-]+(?=\s*$)")
@@ -18,12 +20,13 @@ BLOCK_ID = re.compile(r" \^[A-Za-z0-9-]+(?=\s*$)")
 
 FOOTNOTE_MARK = re.compile(rf"(?<!\\)\[\^({FACT_ID.pattern})\]")
 
+_LONGEST_TITLE = 90
 _CITED = "\ufffe"
 _CITATIONS = re.compile(f"{_CITED}(?:[\\s{HIDDEN}]*{_CITED})*")
 _BRACKETS = re.compile(rf"\s*[*_]?\((?:[^(){_CITED}]|\([^(){_CITED}]*\))*\)[*_]?(?!{_CITED})")
 _LAST_BRACKETS = re.compile(rf"\s*\([^{_CITED}]*\)\s*\Z")
 _AFTER_A_STOP = re.compile(rf"(?<=[.!?…。])(?:[*_=\"'”’)\]{_CITED}{HIDDEN}]|\[\^[^\]\s]+\])+")
-_RUNS_ON = re.compile(r"[,;.!?]|\s+[a-z]")
+_RUNS_ON = re.compile(r"[,;.!?]|\s+[a-z\d]")
 
 
 class Piece(NamedTuple):
@@ -41,6 +44,19 @@ def link_citation(page: str, fact: Fact) -> str:
 
 def footnote_mark(fact: Fact) -> str:
     return f"[^{fact.id}]"
+
+
+def footnote(page: str, fact: Fact, source: SourceInfo) -> str:
+    """The quote, who said it, and a link to its place: all that a reader needs to check a sentence."""
+    who = fact.speaker or credited(source.author)
+    credit = ", ".join(filter(None, (who, shorten(source.title, _LONGEST_TITLE), source.date)))
+    place = link(fact.label, place_address(page, fact))
+    return f"{footnote_mark(fact)}: {escape(f'“{fact.standalone}” — {credit}')} ({place})"
+
+
+def credited(authors: str) -> str:
+    names = re.split(r"[,;] ", authors)
+    return shorten(f"{names[0]} et al." if len(names) > 2 else authors, 60)
 
 
 def place_address(page: str, fact: Fact) -> str:

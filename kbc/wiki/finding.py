@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from kbc.errors import UsageError
+from kbc.store.manifest import PageKind
 from kbc.wiki.survey import FoundPage, Survey
 from kbc.workspace import Workspace
 
@@ -34,7 +35,7 @@ def find_page(ws: Workspace, survey: Survey, name: str | Path) -> FoundPage:
         [found for found in pages if str(found.path).rpartition("/")[2] in (folded, f"{folded}.md")],
     ):
         # A topic gathers more than the source of the same name.
-        topics = [found for found in matches if found.record.kind == "Topic"]
+        topics = [found for found in matches if found.record.kind == PageKind.TOPIC]
         if len(matches) == 1 or len(topics) == 1:
             return (topics or matches)[0]
         if matches:

@@ -7,8 +7,8 @@ from itertools import groupby
 from kbc.facts import short_id
 from kbc.markdown.addresses import relative_address
 from kbc.markdown.inline import escape, link
-from kbc.store.manifest import PageRecord
-from kbc.store.state import Event
+from kbc.store.events import AnyEvent
+from kbc.store.manifest import PageKind, PageRecord
 from kbc.text.size import counted, shorten
 from kbc.wiki.page import Page
 
@@ -52,11 +52,11 @@ def index_pages(wiki: str, records: Iterable[PageRecord]) -> list[Page]:
             blocks += ["## Changes", f"- {link('Log', 'log.md')}"]
         else:
             blocks.insert(1, "\n".join(_folder_entry(path, child, totals[child]) for child in children[folder]))
-        pages.append(Page(short_id("index", path), "Index", path, title, "\n\n".join(filter(None, blocks))))
+        pages.append(Page(short_id("index", path), PageKind.INDEX, path, title, "\n\n".join(filter(None, blocks))))
     return pages
 
 
-def log_page(wiki: str, events: list[Event]) -> Page:
+def log_page(wiki: str, events: list[AnyEvent]) -> Page:
     told = [(event["at"][:10], summary) for event in events if (summary := describe_event(event))]
     newest = sorted(told[-_LOGGED_EVENTS:], key=lambda entry: entry[0])[::-1]
     blocks = ["# Log"]
@@ -64,10 +64,10 @@ def log_page(wiki: str, events: list[Event]) -> Page:
         blocks += [f"## {day}", "\n".join(f"- {escape(summary)}" for _, summary in entries)]
     if len(told) > _LOGGED_EVENTS:
         blocks.append("`kbc history` lists earlier events.")
-    return Page(short_id("log"), "Log", f"{wiki}/log.md", "Log", "\n\n".join(blocks))
+    return Page(short_id("log"), PageKind.LOG, f"{wiki}/log.md", "Log", "\n\n".join(blocks))
 
 
-def describe_event(event: Event) -> str:
+def describe_event(event: AnyEvent) -> str:
     """A greppable line that starts with the kind of event; empty for the ledger's bookkeeping."""
     match event["type"]:
         case "pin":

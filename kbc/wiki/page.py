@@ -9,6 +9,7 @@ from typing import Any
 from kbc.markdown.addresses import relative_address
 from kbc.markdown.fences import fence_end
 from kbc.markdown.front_matter import find_front_matter, split_entries
+from kbc.store.manifest import PageKind
 
 NOTES_HEADING = "## Notes"
 OWN_KEYS = ("type", "id", "title", "description", "aliases", "sources", "rounds", "okf_version")
@@ -17,10 +18,11 @@ OWN_KEYS = ("type", "id", "title", "description", "aliases", "sources", "rounds"
 _INLINE_LIST = re.compile(r"([^:\n]+: *)\[([^\[\]\"'\n]*)\]\s*")
 _NOTES = re.compile(r"##[ \t]+Notes[ \t]*(?:#+[ \t]*)?$")
 _CONFLICT = re.compile(
-    r"(?m)^<{7}(?: .*)?\n((?:.*\n)*?)(?:\|{7}(?: .*)?\n(?:.*\n)*?)?={7}\n((?:.*\n)*?)>{7}(?: .*)?(?:\n|\Z)"
+    # Git makes the markers longer around a conflict that it found while settling a rename.
+    r"(?m)^<{7,}(?: .*)?\n((?:.*\n)*?)(?:\|{7,}(?: .*)?\n(?:.*\n)*?)?={7,}\n((?:.*\n)*?)>{7,}(?: .*)?(?:\n|\Z)"
 )
 _UNSAFE_IN_YAML = re.compile("[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]")
-_ROUNDS = re.compile(r"(?m)^rounds:[^\r\n]*")
+_ROUNDS = re.compile(r"(?m)^rounds:[ \t]*(?:[\"']?\d+[\"']?)?(?=[ \t]*\r?$|[ \t]+#)")
 
 # A page that an old editor saved in Windows-1252 must not lose its reader's accents.
 codecs.register_error(
@@ -39,8 +41,7 @@ class Page:
 
     family: str
     """The id of the page that this file is a part of."""
-    kind: str
-    """"Source", "Topic" or "Answer"; "Index" and "Log" have no front matter."""
+    kind: PageKind
     path: str
     title: str
     body: str
@@ -63,11 +64,11 @@ class ReaderParts:
     notes: str = ""
     newline: str = "\n"
     bom: bool = False
-    block_ids: dict[tuple[str, ...], str] = field(default_factory=dict)
-    """By the facts and the tail of the line that each ends."""
+    block_ids: dict[str, str] = field(default_factory=dict)
+    """By what the statement that each ends cites or, failing that, says."""
 
     def __bool__(self) -> bool:
-        return bool(self.keys.strip() or self.aliases or self.notes.strip())
+        return bool(self.keys.strip() or self.aliases or self.notes.strip() or self.block_ids)
 
     def add_keys(self, theirs: str) -> None:
         """Lists are joined. Of any other two values for one key the second becomes a note, to keep the YAML valid."""
@@ -98,6 +99,10 @@ class PageFile:
     notes_line: int
     reader: ReaderParts
     conflicted: bool = False
+    own_lines: dict[str, int] = field(default_factory=dict)
+    """Where each of kbc's keys stands in the file."""
+    theirs: dict[str, str] = field(default_factory=dict)
+    """kbc's keys as the other side of a conflict has them, where they differ."""
 
     def value(self, key: str) -> Any:
         """The value of one of kbc's keys; None if it is absent or not valid YAML."""
@@ -112,7 +117,7 @@ class PageFile:
 
             try:
                 return next(iter(yaml.load(chunk, yaml.BaseLoader).values()))
-            except (yaml.YAMLError, AttributeError):
+            except (yaml.YAMLError, AttributeError, RecursionError):
                 return None
 
     def aliases(self) -> list[str]:
@@ -138,17 +143,22 @@ def read_page(data: bytes) -> PageFile:
         page.body = union_of_lines(page.body, theirs.body)
         page.reader.notes = union_of_lines(page.reader.notes, theirs.reader.notes)
         page.reader.add_keys(theirs.reader.keys)
-        page.own["aliases"] = aliases_key(page.aliases() + theirs.aliases())
+        _join_own_keys(page, theirs)
     page.reader.newline, page.reader.bom = newline, data.startswith(codecs.BOM_UTF8)
     return page
 
 
 def own_keys(page: Page, page_id: str, rounds: int, reader_aliases: list[str]) -> dict[str, str]:
-    if page.kind in ("Index", "Log"):
+    if page.kind.is_listing:
         return {}
     # Quoted only where YAML would take the hex digits for a number.
     shown_id = quoted(page_id) if re.fullmatch(r"\d*e?\d*|0b[01]*", page_id) else page_id
-    values = {"type": page.kind, "id": shown_id, "title": quoted(page.title), "description": quoted(page.description)}
+    values = {
+        "type": page.kind.value,
+        "id": shown_id,
+        "title": quoted(page.title),
+        "description": quoted(page.description),
+    }
     keys = {key: f"{key}: {value}\n" for key, value in values.items()}
     keys["aliases"] = aliases_key(page.aliases + reader_aliases)
     sources = "".join(f"  - {{resource: {address}, title: {quoted(title)}}}\n" for address, title in page.sources)
@@ -187,21 +197,32 @@ def body_start(text: str) -> int:
 def _split(text: str) -> PageFile:
     start = body_start(text)
     own, keys = _sort_keys(find_front_matter(text).text if start else "")
+    own_lines = {key: text.count("\n", 0, text.find(entry[: len(key) + 1], 0, start)) + 1 for key, entry in own.items()}
     first_line = text.count("\n", 0, start) + 1
     lines = text[start:].split("\n")
     number = 0
     while number < len(lines) and not _NOTES.match(lines[number]):
         number = (fence_end(lines, number) or number) + 1
     notes = "\n".join(lines[number + 1 :])
-    return PageFile(own, "\n".join(lines[:number]), first_line, first_line + number + 1, ReaderParts(keys, notes=notes))
+    body, reader = "\n".join(lines[:number]), ReaderParts(keys, notes=notes)
+    return PageFile(own, body, first_line, first_line + number + 1, reader, own_lines=own_lines)
+
+
+def _join_own_keys(page: PageFile, theirs: PageFile) -> None:
+    """What only the other side typed into kbc's keys must be found too, and then set aside."""
+    aliases = aliases_key(page.aliases() + theirs.aliases())
+    page.theirs = {key: entry for key, entry in theirs.own.items() if entry != page.own.get(key)}
+    if aliases:
+        page.own["aliases"] = aliases
 
 
 def _sort_keys(front: str) -> tuple[dict[str, str], str]:
     """Splits by lines and not by parsing, so that the reader's keys stay as typed even when they are not valid."""
-    own, (keys, found) = {}, split_entries(front)
+    own: dict[str, str] = {}
+    keys, found = split_entries(front)
     for key, chunk, _, _ in found:
         if key in OWN_KEYS:
-            own[key] = chunk
+            own[key] = own.get(key, "") + re.sub(r"(?m)^#.*\n", "", chunk)
             keys += "".join(re.findall(r"(?m)^#.*\n", chunk))
         else:
             keys += chunk

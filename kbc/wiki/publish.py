@@ -3,17 +3,17 @@
 from collections import defaultdict
 from collections.abc import Container
 from dataclasses import replace
-from functools import partial
 
 from kbc.facts import short_id
 from kbc.markdown.inline import escape
 from kbc.store import journal
 from kbc.store.files import read_if_present, sha256
 from kbc.store.layout import MANIFEST
-from kbc.store.ledger import Ledger
-from kbc.store.manifest import STUB, PageRecord
+from kbc.store.ledger import FORMAT, Ledger
+from kbc.store.manifest import STUB, PageKind, PageRecord
 from kbc.store.state import part_id
-from kbc.wiki.lines import BLOCK_ID, Line, keys_of, link_marks, page_lines
+from kbc.wiki.citations import BLOCK_ID
+from kbc.wiki.drift import find_drift, record_statements
 from kbc.wiki.page import (
     OWN_KEYS,
     Page,
@@ -25,8 +25,10 @@ from kbc.wiki.page import (
     read_page,
     with_rounds,
 )
-from kbc.wiki.set_aside import rescue_late_change, set_aside_drift
-from kbc.wiki.survey import FoundPage, Survey, clean_version, find_drift
+from kbc.wiki.set_aside import LateSaves, set_aside, set_aside_drift
+from kbc.wiki.statements import Statement
+from kbc.wiki.survey import FoundPage, Survey, clean_version
+from kbc.wiki.values import page_statements
 from kbc.workspace import Workspace
 
 _STUB_TEXT = "No source feeds this page any more. It stays for your notes."
@@ -37,7 +39,7 @@ def plan_digest(pages: list[Page]) -> str:
 
 
 def finish_interrupted(ws: Workspace) -> None:
-    journal.finish(ws.root, partial(rescue_late_change, ws))
+    journal.finish(ws.root, LateSaves(ws))
 
 
 class Publisher:
@@ -120,6 +122,8 @@ class Publisher:
         if sha != ws.manifest.sha256 and (ws.manifest.families or (ws.root / MANIFEST).exists()):
             ws.journal.write(MANIFEST, manifest)
             ws.manifest.sha256 = sha
+            if all(event["v"] < FORMAT for event in ws.ledger.events):
+                ws.ledger.add("upgrade")  # An older kbc must refuse these records, not misread them.
         if plan_is_current:
             ws.index.set("manifest", sha)
         if ws.journal or ws.ledger.pending:
@@ -162,12 +166,15 @@ class Publisher:
         record = PageRecord(*described, plan=plan, text=_text_digest(page))
         rounds = len(self._ws.rounds.ids(page.family, page.part, parts))
         generated = PageFile(own_keys(page, record.id, rounds, []), page.body, 1, 0, reader)
-        lines = page_lines(generated)
-        record.lines, record.links = keys_of(lines), " ".join(sorted(link_marks(lines)))
+        statements = page_statements(generated)
+        record_statements(record, statements)
         before = self._clear_the_way(record, reader)
-        data = compose_page(
-            own_keys(page, record.id, rounds, reader.aliases), _with_block_ids(page, lines, reader), reader
-        )
+        body = _with_block_ids(page.body, statements, reader)
+        for block_id in reader.block_ids.values():
+            set_aside(
+                self._ws, record, "added", block_id.strip(), note="the statement that this block id named is gone"
+            )
+        data = compose_page(own_keys(page, record.id, rounds, reader.aliases), body, reader)
         self._stage(record, parts, data, before)
         self._ws.stamps.remark(page.path, clean_version(record, sha256(data)), str(rounds))
         return record
@@ -181,9 +188,9 @@ class Publisher:
             return None
         page = read_page(data)
         drift = find_drift(self._ws, record, page)
-        if page.value("id") == record.id or not drift.added:
+        if page.value("id") == record.id or not any(statement.block >= 0 for statement in drift.typed):
             # A page of kbc's whose record was lost: what it lacks says nothing, but what it adds may be a person's.
-            set_aside_drift(self._ws, record, replace(drift, deleted=[]))
+            set_aside_drift(self._ws, record, replace(drift, deleted=[], page_deleted=False))
             _absorb(reader, _reader_parts(record, page))
         else:
             names = (f"{record.path[:-3]}.yours{'' if n == 1 else f'-{n}'}.md" for n in range(1, 10_000))
@@ -195,15 +202,13 @@ class Publisher:
     def _stage(self, record: PageRecord, parts: int, data: bytes, before: str | None) -> None:
         self._staged.add(record.path)
         if sha256(data) != before:
-            occupant = self._occupants.get(record.path)
-            known = " ".join(occupant.record.known_keys()) if occupant else ""
-            touch = (record.family, record.part, parts)
-            self._ws.journal.write(record.path, data, before=before, known=known, touch=touch, title=record.title)
+            expected = _as_last_seen(record, parts, self._occupants.get(record.path))
+            self._ws.journal.write(record.path, data, before=before, **expected)
             self.written.append(record.path)
 
     def _vacate(self, found: FoundPage, still_used: Container[str]) -> None:
         if found.path and found.path not in still_used:
-            self._ws.journal.delete(found.path, before=found.sha256)
+            self._ws.journal.delete(found.path, before=found.sha256, **_as_last_seen(found.record, 1, found))
             self.removed.append(found.path)
 
     def _show_rounds(self) -> None:
@@ -218,7 +223,15 @@ class Publisher:
                     self.rewrite(found, data, record)
 
 
-def stub_page(family: str, kind: str, path: str, title: str) -> Page:
+def _as_last_seen(record: PageRecord, parts: int, found: FoundPage | None) -> dict[str, object]:
+    """What it takes to tell a late save from the text that kbc knew of."""
+    known = [*found.record.known_keys(), found.record.forms] if found else []
+    known += [statement.form for statement in found.drift.typed] if found and found.drift else []
+    touch = (record.family, record.part, parts)
+    return {"known": " ".join(known), "touch": touch, "title": record.title, "counts_rounds": record.counts_rounds}
+
+
+def stub_page(family: str, kind: PageKind, path: str, title: str) -> Page:
     return Page(family, kind, path, title, f"# {escape(title)}\n\n{_STUB_TEXT}", _STUB_TEXT)
 
 
@@ -230,16 +243,26 @@ def _reader_parts(record: PageRecord, page: PageFile | None) -> ReaderParts:
     if page is None:
         return ReaderParts()
     page.reader.aliases = [alias for alias in page.aliases() if alias not in record.aliases]
-    for line in page_lines(page, record.known_keys()) if " ^" in page.body else ():
-        if line.facts and (block_id := BLOCK_ID.search(line.markdown)):
-            page.reader.block_ids[*line.facts, line.tail] = block_id[0]
+    known = record.known_keys()
+    for statement in page_statements(page, known) if " ^" in page.body else ():
+        # On text that kbc did not write, a block id goes to review with that text.
+        if (statement.facts or statement.key in known) and (block_id := BLOCK_ID.search(statement.markdown)):
+            anchor = _anchor(statement)
+            page.reader.block_ids[anchor + block_id[0] * (anchor in page.reader.block_ids)] = block_id[0]
     return page.reader
 
 
-def _with_block_ids(page: Page, lines: list[Line], reader: ReaderParts) -> str:
-    rows = page.body.split("\n")
-    for line in lines if reader.block_ids else ():
-        rows[line.last_number - 1] += reader.block_ids.pop((*line.facts, line.tail), "")
+def _anchor(statement: Statement) -> str:
+    return " ".join((*statement.facts, statement.tail)) if statement.facts else statement.key
+
+
+def _with_block_ids(body: str, statements: list[Statement], reader: ReaderParts) -> str:
+    """Takes each that it can place out of `reader`. Obsidian allows one at the end of a paragraph."""
+    rows = body.split("\n")
+    for statement in statements if reader.block_ids else ():
+        row = statement.last_line - 1
+        if statement.block >= 0 and not BLOCK_ID.search(rows[row]):
+            rows[row] += reader.block_ids.pop(_anchor(statement), "")
     return "\n".join(rows)
 
 
@@ -249,4 +272,5 @@ def _absorb(reader: ReaderParts, other: ReaderParts) -> None:
     else:
         reader.notes = other.notes
     reader.aliases += other.aliases
+    reader.block_ids |= other.block_ids
     reader.add_keys(other.keys)

@@ -8,8 +8,10 @@ from kbc.facts import Fact
 from kbc.markdown.addresses import relative_address
 from kbc.markdown.fences import fenced
 from kbc.markdown.inline import Link, escape, link
+from kbc.store.manifest import PageKind
 from kbc.text.size import PAGE_TOKENS, estimate_tokens, shorten, statement_tokens
-from kbc.wiki.lines import line_key
+from kbc.wiki.citations import link_citation
+from kbc.wiki.keys import cited_key
 from kbc.wiki.page import Page
 
 FINDINGS = "Filed findings"
@@ -47,7 +49,7 @@ class Entry:
     def key(self) -> str:
         """The key that its line will have."""
         tail = " ".join(f"({self.tail[0]})".split()) if self.tail[0] else ""
-        return line_key(self.text, tuple(fact.id for fact in self.facts), tail)
+        return cited_key(self.text, tuple(fact.id for fact in self.facts), tail)
 
 
 @dataclass
@@ -55,7 +57,7 @@ class Draft:
     """A page before it is split into parts."""
 
     family: str
-    kind: str
+    kind: PageKind
     title: str
     description: str
     entries: list[Entry]
@@ -67,11 +69,6 @@ class Draft:
     about: Label | None = None
     """The source that the page is of."""
     whole: bool = False
-
-
-def citation(page: str, fact: Fact) -> str:
-    anchor = f"#{fact.anchor}" if fact.anchor else ""
-    return link(fact.label, relative_address(page, fact.source) + anchor, fact.id)
 
 
 def render(draft: Draft, path_of_part: Callable[[int], str], title_of_source: Callable[[str], str]) -> list[Page]:
@@ -205,7 +202,7 @@ def _line(page: str, entry: Entry, linked: set[str]) -> str:
     """Links each topic at its first mention on the page."""
     if not entry.facts:
         return _label(page, (entry.text, entry.target))
-    after = " ".join(citation(page, fact) for fact in entry.facts)
+    after = " ".join(link_citation(page, fact) for fact in entry.facts)
     after += f" ({_label(page, entry.tail)})" if entry.tail[0] else ""
     if entry.is_code:
         return f"{fenced(entry.text)}\n{after}"

@@ -1,36 +1,42 @@
 """Putting a person's text into the ledger before kbc displaces it, where `kbc review` finds it."""
 
+import re
 from typing import Any
 
 from kbc.facts import short_id
 from kbc.store import journal
+from kbc.store.events import AnyEvent
 from kbc.store.index import Index
 from kbc.store.ledger import new_event
-from kbc.store.manifest import PageRecord
+from kbc.store.manifest import PageKind, PageRecord
 from kbc.store.spans import span_of
-from kbc.store.state import Event
-from kbc.wiki.lines import Line, facts_of_key, page_lines
-from kbc.wiki.page import aliases_key, compose_page, read_page, union_of_lines
-from kbc.wiki.survey import Drift
+from kbc.wiki.drift import Drift
+from kbc.wiki.keys import facts_of_key
+from kbc.wiki.page import PageFile, aliases_key, compose_page, read_page, union_of_lines
+from kbc.wiki.statements import Statement
+from kbc.wiki.values import page_statements
 from kbc.workspace import Workspace
 
+_FINDING_TAIL = re.compile(r" \(\[[^\[\]]*\]\([\w./%-]*answers/[\w%-]+\.md\)\)$")
+_NEAR = 4
+"""In characters: an empty line and an indent."""
 
-def set_aside(ws: Workspace, record: PageRecord, reason: str, text: str, **more: Any) -> Event:
+
+def set_aside(ws: Workspace, record: PageRecord, reason: str, text: str, **more: Any) -> AnyEvent:
     return ws.ledger.add("aside", **_about(record.family, record.path, record.title), reason=reason, text=text, **more)
 
 
 def set_aside_drift(ws: Workspace, record: PageRecord, drift: Drift) -> None:
     before = len(ws.ledger.pending)
-    if record.family in ws.state.questions and drift.page_deleted:
-        # Who deletes an answer wants to be rid of the question, not of the facts.
+    if drift.page_deleted and record.kind in (PageKind.ANSWER, PageKind.KEPT):
+        # Who deletes such a page wants to be rid of it, not of the facts.
         set_aside(ws, record, "deleted", "", original=record.title, question=True)
         drift = Drift()
+    altered = [*drift.changed, *((statement.key, statement) for statement in drift.retouched)]
     # A fact and the finding that repeats it are changed together, and make one item.
-    for key, line in {
-        (line.text, line.facts, line.tail if not line.has_tail_of(key) else ""): (key, line)
-        for key, line in reversed(drift.changed)
-    }.values():
-        set_aside(ws, record, "altered", line.markdown, **original_of(ws.index, key))
+    for key, statement in {_typed_part(key, one): (key, one) for key, one in reversed(altered)}.values():
+        own_tail = {"own_tail": True} if statement.tail and statement.has_tail_of(key) else {}
+        set_aside(ws, record, "altered", statement.markdown, **original_of(ws.index, key), **own_tail)
     for block in _blocks(drift.added):
         set_aside(ws, record, "added", block)
     for key in {facts_of_key(key): key for key in drift.deleted}.values():
@@ -40,32 +46,55 @@ def set_aside_drift(ws: Workspace, record: PageRecord, drift: Drift) -> None:
         ws.notify(f"Changes made by hand in {record.path} were set aside. `kbc review` shows them.")
 
 
-def rescue_late_change(ws: Workspace, step: journal.Step, current: bytes, planned: bytes | None) -> bytes:
-    """Merges a page that was saved between the plan and its publication."""
-    if planned is None:
-        return current
-    found, new = read_page(current), read_page(planned)
-    known = {*step["known"].split(), *(line.key for line in page_lines(new))}
-    blocks = _blocks([line for line in page_lines(found, known) if line.key not in known])
-    about = _about(step["touch"][0], step["path"], step["title"])
-    seq = ws.ledger.events[-1]["seq"] + 1 if ws.ledger.events else 1
-    # The ids repeat if this is interrupted and done again.
-    events = [
-        new_event(
-            "aside", seq, id=short_id(str(step["before"]), step["path"], text), **about, reason="added", text=text
-        )
-        for text in blocks
-    ]
-    if events and "type" in new.own:
-        round_id = short_id(events[0]["id"])
-        events.append(new_event("outside", seq, id=round_id, path=step["path"], pages=[step["touch"]], fidelity=None))
-    journal.append_missing_events(ws.root, events)
-    if events:
+def _typed_part(key: str, statement: Statement) -> str:
+    """All of it but the link to a filed question that kbc put after it."""
+    is_finding = statement.tail and statement.has_tail_of(key)
+    return _FINDING_TAIL.sub("", statement.markdown) if is_finding else statement.markdown
+
+
+class LateSaves:
+    """Keeps what was saved to a page between the plan and its publication."""
+
+    def __init__(self, ws: Workspace) -> None:
+        self._ws = ws
+
+    def merge(self, step: journal.Step, saved: bytes, planned: bytes) -> bytes:
+        found, new = read_page(saved), read_page(planned)
+        self._set_aside(step, _blocks(_not_kbcs(step, found, new)))
+        found.reader.notes = union_of_lines(found.reader.notes, new.reader.notes)
+        found.reader.add_keys(new.reader.keys)
+        new.own["aliases"] = aliases_key(new.aliases() + found.aliases())
+        return compose_page(new.own, new.body, found.reader)
+
+    def salvage(self, step: journal.Step, displaced: bytes, current: bytes) -> None:
+        found, new = read_page(displaced), read_page(current)
+        standing = {*new.reader.keys.split("\n"), *new.reader.notes.split("\n"), *new.aliases()}
+        own = (*found.reader.keys.split("\n"), *found.reader.notes.split("\n"), *found.aliases())
+        lost = "\n".join(line for line in own if line not in standing).strip()
+        self._set_aside(step, [*_blocks(_not_kbcs(step, found, new)), *filter(None, [lost])])
+
+    def _set_aside(self, step: journal.Step, texts: list[str]) -> None:
+        if not texts:
+            return
+        ws, about = self._ws, _about(step["touch"][0], step["path"], step["title"])
+        seq = ws.ledger.events[-1]["seq"] + 1 if ws.ledger.events else 1
+        # The ids repeat if this is interrupted and done again.
+        save = short_id(str(step["before"]), step["path"])
+        events = [
+            new_event("aside", seq, id=short_id(save, text), **about, reason="added", text=text) for text in texts
+        ]
+        if step.get("counts_rounds", True):
+            events.append(new_event("outside", seq, id=save, path=step["path"], pages=[step["touch"]], fidelity=None))
+        journal.append_missing_events(ws.root, events)
         ws.notify(f"{step['path']} was saved while kbc wrote it. `kbc review` shows the text that was set aside.")
-    found.reader.notes = union_of_lines(found.reader.notes, new.reader.notes)
-    found.reader.add_keys(new.reader.keys)
-    new.own["aliases"] = aliases_key(new.aliases() + found.aliases())
-    return compose_page(new.own, new.body, found.reader)
+
+
+def _not_kbcs(step: journal.Step, found: PageFile, new: PageFile) -> list[Statement]:
+    """What neither the new page has, nor the old one had when kbc read it."""
+    planned = page_statements(new)
+    known = {*step["known"].split(), *(statement.key for statement in planned), *(one.form for one in planned)}
+    typed = (statement for statement in page_statements(found, known) if statement.form not in known)
+    return [statement for statement in typed if (statement.kind, statement.name) != ("value", "aliases")]
 
 
 def _about(family: str, path: str, title: str) -> dict[str, str]:
@@ -83,14 +112,14 @@ def original_of(index: Index, key: str) -> dict[str, Any]:
     }
 
 
-def _blocks(lines: list[Line]) -> list[str]:
-    """Neighbouring lines stay together, so that a paragraph or a table is one item."""
+def _blocks(statements: list[Statement]) -> list[str]:
+    """Neighbours stay together, so that a paragraph or a table is one item."""
     blocks: list[str] = []
-    last = 0
-    for line in lines:
-        if last and 0 < line.number - last <= 2:
-            blocks[-1] += "\n" * (line.number - last) + line.markdown
+    last: Statement | None = None
+    for statement in statements:
+        if last and min(last.block, statement.block) >= 0 and 0 <= statement.start - last.end <= _NEAR:
+            blocks[-1] += ("\n" * (statement.line - last.last_line) or " ") + statement.markdown
         else:
-            blocks.append(line.markdown)
-        last = line.last_number if line.number else 0
+            blocks.append(statement.markdown)
+        last = statement
     return blocks

@@ -180,7 +180,7 @@ def _wrapped(text):
         lambda text: text.replace("rounds: 0\n", "rounds: 0\ntags:\n  - optics\n"),
         lambda text: text.replace('title: "Observer\'s handbook"\n', "title: Observer's handbook\n"),
         lambda text: text.replace("\n- The", "\n\n*   The").replace(")\n", ")  \n"),
-        lambda text: text.replace("../topics/", "../elsewhere/").replace("rounds: 0", "rounds: 9"),
+        lambda text: text.replace("](../topics/", "](./../topics/").replace("rounds: 0", "rounds: 9"),
         lambda text: text + "The mirror is 9 m wide.\n",
         _wrapped,
     ],

@@ -14,7 +14,8 @@ GATE = "Who locks the gate?"
     ("old", "new"),
     [
         ("[handbook.md:19]", "[handbook.md:19, in summer]"),
-        ("[handbook.md:19]", "[FDA.pdf p. 4]"),
+        ("../topics/guide-camera.md) weighs", '../topics/guide-camera.md "Mine") weighs'),
+        ("../topics/guide-camera.md) weighs", "../topics/main-mirror.md) weighs"),
         ("the focuser", "the [focuser](https://example.org/f)"),
         ("the focuser", "the [[focuser]]"),
         ("../topics/guide-camera.md) weighs", "https://example.org/camera) weighs"),

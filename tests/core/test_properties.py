@@ -8,8 +8,8 @@ import pytest
 from bases import append, broken_links, committed, compiled_from_nothing, make_base, pages, read, wiki_text, write
 
 import kbc
-from kbc.wiki.lines import parse_lines
 from kbc.wiki.page import read_page
+from kbc.wiki.statements import parse_statements
 
 NAMES = [
     "Ardent Optics",
@@ -66,7 +66,7 @@ def some_question(base, rng):
 def statements(base):
     for page in base.status().pages:
         file = read_page((base.root / page.path).read_bytes())
-        yield from ((page.path, line) for line in parse_lines(file.body) if line.facts)
+        yield from ((page.path, line) for line in parse_statements(file.body) if line.facts)
 
 
 @pytest.mark.parametrize("seed", range(12))

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from typing import Any
 
 from kbc.facts import VERBATIM, Claim, Fact, short_id
+from kbc.store.events import Answered
 from kbc.store.index import Index
 from kbc.store.spans import resolve_spans, span_of
-from kbc.store.state import Event
 
 
 def question_id(question: str) -> str:
@@ -30,7 +30,7 @@ def claim_rows(index: Index, claims: Sequence[Claim]) -> list[dict[str, Any]]:
     return rows
 
 
-def recorded_claims(index: Index, answer: Event) -> list[Claim]:
+def recorded_claims(index: Index, answer: Answered) -> list[Claim]:
     """The claims whose evidence is still in raw."""
     claims = []
     for row in answer["claims"]:
@@ -43,7 +43,7 @@ def recorded_claims(index: Index, answer: Event) -> list[Claim]:
     return claims
 
 
-def chosen_facts(index: Index, answer: Event) -> list[Fact]:
+def chosen_facts(index: Index, answer: Answered) -> list[Fact]:
     """Each passage of an answer that is still in raw, even if the claim that cited it has lost another."""
     spans = (span for row in answer["claims"] for span in row["spans"])
     return list({fact.id: fact for span in spans for fact in resolve_spans(index, [span]) or ()}.values())
