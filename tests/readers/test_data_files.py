@@ -130,7 +130,7 @@ def test_a_page_that_only_a_script_fills(refusal):
             "a.vtt",
             "WEBVTT\n\nNOTE not speech\n\nintro\n00:01.000 --> 00:02.000 align:start\n<v Ana>It is\n\n"
             "00:02.000 --> 00:03.000\n<v Ana>wide &amp; flat\n\n00:03.000 --> 00:04.000\n<v Bo>Yes.",
-            [("Ana: It is wide & flat", " 0:01"), ("Bo: Yes.", " 0:03")],
+            [("It is wide & flat", " 0:01"), ("Yes.", " 0:03")],
         ),
         (
             "rolling.vtt",
