@@ -94,6 +94,12 @@ class KnowledgeBase:
 
         return self._write(lambda ws: raw_accept(ws, paths))
 
+    def raw_reread(self, *paths: str | Path) -> CompileResult:
+        """Reads sources again with today's readers; without `paths`, all that would gain by it."""
+        from kbc.commands.raw_reread import raw_reread
+
+        return self._write(lambda ws: raw_reread(ws, paths))
+
     def raw_restore(self, *paths: str | Path) -> RestoreResult:
         """Puts the pinned text of changed or missing sources back."""
         from kbc.commands.raw_restore import raw_restore

@@ -6,6 +6,7 @@ from kbc.compiler.choice import named_model, recorded_model
 from kbc.guard.fidelity import Fidelity
 from kbc.guard.limits import Inspection, inspect
 from kbc.models.jobs import pending_jobs
+from kbc.raw.options import worth_rereading
 from kbc.raw.scan import RawChanges, scan_raw
 from kbc.results import Problem
 from kbc.results.guard import GuardStatus, PageStatus, Status
@@ -90,6 +91,8 @@ def _next_steps(inspection: Inspection, result: Status) -> list[str]:
     steps = [_rebuild_step(inspection.ws, result), _compile_step(inspection, result)]
     if not result.guard.tripped and any(page.fidelity < 1 or page.unsupported_additions for page in result.pages):
         steps.append("Run `kbc lint` to see what was changed by hand.")
+    if outdated := worth_rereading(ws):
+        steps.append(f"Run `kbc raw reread`: {counted(len(outdated), 'source')} would now be read better.")
     if result.review:
         steps.append(f"Run `kbc review`: {counted(result.review, 'item')} set aside.")
     if result.jobs:

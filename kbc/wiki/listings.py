@@ -18,6 +18,11 @@ _KINDS = {
     "topics": "what all sources say about one subject",
     "answers": "questions that were filed, with their evidence",
 }
+_ABOUT_A_PAGE = {
+    "edit": "edit: Changed",
+    "outside": "outside edit: Found a change in",
+    "rename": "rename: A page is now",
+}
 _PIN_VERBS = {"added": "Compiled", "accepted": "Accepted a change to", "moved": "Followed a move to"}
 _LISTED_IN_FULL = 60
 
@@ -74,16 +79,15 @@ def describe_event(event: AnyEvent) -> str:
             return f"compile: {_PIN_VERBS[event['why']]} {event['path']}"
         case "retire" if not event.get("again"):
             return f"remove: Retired the facts of {event['path']}"
+        case "reread":
+            lost = "".join(f"; no longer found: “{shorten(text, 80)}”" for text in event["lost"])
+            return f"reread: Read {event['path']} again{lost}"
         case "file":
             return f"file-back: {shorten(event['question'], 200)}"
         case "unfile":
             return "unfile: Withdrew a filed question"
-        case "edit":
-            return f"edit: Changed {event['path']}"
-        case "outside":
-            return f"outside edit: Found a change in {event['path']}"
-        case "rename":
-            return f"rename: A page is now {event['path']}"
+        case kind if kind in _ABOUT_A_PAGE:
+            return f"{_ABOUT_A_PAGE[kind]} {event['path']}"
         case "rebuild" | "blocked":
             checks = ", ".join(f"{count} {verdict}" for verdict, count in sorted(event["verdicts"].items()))
             cleared = f"Published and cleared {counted(len(event.get('clears', ())), 'round')}"

@@ -49,7 +49,7 @@ RST = [
     ),
     (".. versionadded:: 3.2", ["Added in version 3.2."]),
     ("Dome\n   A roof that\n   turns.", ["Dome: A roof that turns."]),
-    ("1. One\n   more.\n2. Two\n\nA. Lind was\nhere.", ["One more.", "Two", "A. Lind was here."]),
+    ("1. One\n   more.\n2. Two\n\nA. Lind was\nhere.", ["1. One more.", "2. Two", "A. Lind was here."]),
     ("The |s| works.\n\n.. |s| replace:: big *scope*", ["The big scope works."]),
     ("==== ====\nPart Mass\n==== ====\nLens 5 g\n==== ====", ["Part: Lens; Mass: 5 g"]),
     ("+---+---+\n| A | B |\n+===+===+\n| x | 1 |\n+   +---+\n|   | 2 |\n+---+---+", ["A: x; B: 1", "A: x; B: 2"]),
