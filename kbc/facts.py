@@ -1,6 +1,7 @@
 """Facts: claims tied to the sentences of one source."""
 
 import hashlib
+import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cache
@@ -82,7 +83,8 @@ def make_fact(source: str, sentences: Sequence[Sentence], numbers: Sequence[int]
     text = evidence if claim is None else claim
     kind = first.kind if text == evidence else "prose"
     # White space is left out of the id, so that rewrapping a source does not rename its facts.
-    fact_id = short_id(source, " ".join(OMISSION.join(quotes).split()), text)
+    # Nor does git, when it composes the accents in a file's name.
+    fact_id = short_id(unicodedata.normalize("NFC", source), " ".join(OMISSION.join(quotes).split()), text)
     fact = Fact(
         fact_id, source, text, tuple(cited), tuple(quotes), evidence, first.place, first.anchor, first.section, kind
     )
