@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_left
 
-from kbc.english import CARDINALS, ORDINALS, SCALE_SUFFIXES, SCALES
+from kbc.verifier.literals.amounts import find_amounts
 
 _FRACTION_SIGNS = {"¼": ".25", "½": ".5", "¾": ".75"}
 _MIXED = re.compile(r"\b(\d{1,6}) (?:and )?(?:([1-7])/([2458])\b|a half\b)")
@@ -13,12 +13,7 @@ _POWER = re.compile(
 )
 _RAISED = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹⁻−", "0123456789--")
 _FLATTENED_POWER = re.compile(r"10 ?[-−] ?(\d\d?)\b")
-_BREAK = re.compile(r"(?<=\d)([.,])\s+(?=\d)|(?<=\d)\s(?=\d{3}\b)")
-_SCALE_WORDS = "|".join([*SCALES, *SCALE_SUFFIXES])
-_AMOUNT = re.compile(rf"(\d{{1,3}}(?:,\d{{3}})+(?!\d)(?:\.\d+)?|\d*\.?\d+)(?:[\s-]?({_SCALE_WORDS})\b)?")
-_NUMBER_WORDS = CARDINALS | ORDINALS | SCALES
-_ANY_NUMBER_WORD = "|".join(_NUMBER_WORDS)
-_SPELLED = re.compile(rf"\b(?:{_ANY_NUMBER_WORD})(?:[\s-](?:and )?(?:{_ANY_NUMBER_WORD}))*\b")
+_BROKEN = re.compile(r"(?<![\d.])\d{1,9}(?:\.\s\d+|(?:,\s\d{3})+)")
 
 
 def in_decimals(text: str) -> str:
@@ -37,29 +32,16 @@ def _power(found: re.Match[str]) -> str:
 class Amounts:
     """Errs towards finding one: it decides whether a page can be convicted of a number."""
 
-    def __init__(self, text: str) -> None:
+    def __init__(self, text: str, is_english: bool) -> None:
         found = {10.0 ** -int(power) for power in _FLATTENED_POWER.findall(text)}
-        found.update(map(float, re.findall(r"\d+", text)))
-        for spelling in {text, in_decimals(text), _BREAK.sub(r"\1", text)}:
-            for digits, scale in set(_AMOUNT.findall(spelling)):
-                amount = float(digits.replace(",", ""))
-                found |= {amount, amount * SCALES.get(SCALE_SUFFIXES.get(scale, scale), 1)}
-        for phrase in set(_SPELLED.findall(text.lower())):
-            found.update(_spelled_amounts(phrase))
+        # In a flattened table, "120 300" is two numbers.
+        found.update(float(digits) for digits in set(re.findall(r"\d+(?:\.\d+)?", text)))
+        mended = " ; ".join("".join(broken.split()) for broken in set(_BROKEN.findall(text)))
+        for amount in find_amounts(f"{in_decimals(text)} ; {mended}", is_english):
+            found.update(float(size) for size in amount.sizes | amount.values if not isinstance(size, str))
         self._sorted = sorted(found)
 
     def near(self, amount: float) -> list[float]:
         """The nearest on either side."""
         at = bisect_left(self._sorted, amount)
         return self._sorted[max(at - 1, 0) : at + 1]
-
-
-def _spelled_amounts(phrase: str) -> list[float]:
-    """Each word alone, and the total up to each."""
-    found: list[float] = []
-    total = 0
-    for word in re.findall(r"\b(?!and)[a-z]+", phrase)[:12]:
-        value = _NUMBER_WORDS[word]
-        total = (total or 1) * value if word in SCALES else total + value
-        found += [value, total]
-    return found

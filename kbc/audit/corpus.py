@@ -55,7 +55,7 @@ class Source:
 
     @cached_property
     def amounts(self) -> Amounts:
-        return Amounts(self.text)
+        return Amounts(self.text, self.is_english)
 
     @cached_property
     def wording(self) -> str:

@@ -10,7 +10,7 @@ from difflib import SequenceMatcher
 from itertools import groupby
 
 from kbc.audit.corpus import letters
-from kbc.audit.evidence import Case
+from kbc.audit.evidence import SUPPORTED, Case
 from kbc.audit.names import names, proper_words
 from kbc.audit.results import SLIGHT, Doubt
 from kbc.audit.search import Hit
@@ -143,7 +143,8 @@ def _altered(case: Case, quotation: str, match: Match, hit: Hit, attributed: boo
         # One word may be a mishearing that the writer put right.
         score = min(score, 0.55) if hit.is_spoken and len(match.added) == 1 else score
     else:
-        score = 0.4 if attributed or recognised else SLIGHT
+        at_hand = case.share >= SUPPORTED and hit.number == case.found[0].number
+        score = 0.4 if attributed or recognised or at_hand else SLIGHT
     return Doubt("altered-quotation", score, quotation, message, hit.passage)
 
 

@@ -1,6 +1,6 @@
 """Statements that say the opposite of their source.
 
-Free paraphrase is full of negations that the source lacks. So a word counts as reversed only in its own place: after
+Free paraphrase is full of negations that the source lacks. So a word counts as reversed only in its own place: beside
 the same word in both texts. A reversal in other words is left to the judge.
 """
 
@@ -16,17 +16,17 @@ from kbc.verifier import lexicon
 from kbc.verifier.antonyms import are_opposite
 from kbc.verifier.tokens import Token, stem
 
-_WORD = re.compile(r"\w+(?:['’]\w+)?")
+_WORD = re.compile(r"\w+(?:['’-]\w+)*")
 _DENIAL = re.compile(r"not|no|never|cannot|without|\w+n['’]t")
 _PASSED_OVER = STOP_WORDS | lexicon.MODALS.keys()
 _QUALIFYING = frozenset(
-    map(stem, ("prevent", "fail", "unable", "lack", "instead", "rather", "avoid", "stop", "exclude"))
+    map(stem, ("prevent", "fail", "unable", "inability", "lack", "instead", "rather", "avoid", "stop", "exclude"))
 )
 """These deny in their own way, so a page may rightly write "not" for them."""
 _LEAST_SHARE = 0.3
 _SENTENCES_READ = 3
 _LONGEST = 600
-_MUCH = 0.55
+_MUCH = 0.5
 _NEARLY_ALL = 0.9
 
 
@@ -47,7 +47,7 @@ class Flip:
     shared: float
     """How much of the rest of our text the other has."""
     enclosed: bool
-    """Whether the next word is the same too."""
+    """Whether the words on both sides are the same."""
 
 
 def reversal_doubts(case: Case) -> Iterator[Doubt]:
@@ -77,18 +77,23 @@ def _flips(text: str, other: str) -> Iterator[Flip]:
     """Each word that one text denies and the other affirms, or that gave way to its opposite."""
     ours, theirs = _words(text), _words(other)
     our_keys, their_keys = ({word.token.key for word in side} for side in (ours, theirs))
+    stances = {(word.token.key, word.denied) for word in theirs}
     same = {(word.token.key, word.denied, word.before) for word in theirs}
     # "A key is not needed" is "needs no key": the negation has only moved.
     as_many_denials = sum(word.denied for word in ours) == sum(word.denied for word in theirs)
     for word in (word for word in ours if (word.token.key, word.denied, word.before) not in same):
-        for twin in (twin for twin in theirs if twin.before == word.before):
-            enclosed = word.after == twin.after
+        for twin in theirs:
+            enclosed = (word.before, word.after) == (twin.before, twin.after)
+            beside = not {word.before, word.after}.isdisjoint({twin.before, twin.after} - {""})
+            # If the other text has the word our way too, only the very same place counts.
+            if not (enclosed or (beside and (word.token.key, word.denied) not in stances)):
+                continue
             if word.token.key == twin.token.key:
                 turned = not as_many_denials
             else:
                 swapped = twin.token.key not in our_keys or enclosed
                 turned = word.denied == twin.denied and swapped and are_opposite(word.token, twin.token)
-            if turned and (word.before or enclosed):
+            if turned:
                 rest = [each.token.key in their_keys for each in ours if each is not word]
                 yield Flip(word.phrase, twin.phrase, sum(rest) / max(len(rest), 1), enclosed)
                 break
@@ -101,7 +106,7 @@ def _words(text: str) -> tuple[_Word, ...]:
     for found in _WORD.finditer(text):
         lower = found[0].lower()
         if _DENIAL.fullmatch(lower):
-            denial = "" if text.startswith(("-", ",", " only", " just"), found.end()) else found[0]
+            denial = "" if text.startswith((",", " only", " just"), found.end()) else found[0]
         elif lower not in _PASSED_OVER:
             token = Token(found[0], stem(lower), "word", *found.span())
             before = words[-1].token.key if words else ""
