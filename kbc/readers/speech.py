@@ -2,7 +2,9 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import accumulate, compress, count
+from operator import eq
 
 from kbc.document import Sentence
 from kbc.readers.reading import Edit
@@ -16,12 +18,33 @@ _TURN = re.compile(
 _NOT_A_NAME = re.compile(r"(?i)(?:note|step|tip|rule|example|question|answer|warning|first|second|third|number)\b")
 _SOUNDS = "music|applause|laugh|silence|snort|throat|sigh|gasp|cough|cheer|noise|crosstalk|chuckl|groan|音楽"
 _NOISE = re.compile(
-    rf"(?P<sound>[\[(][a-z ]{{0,20}}(?:{_SOUNDS})[a-z ]{{0,20}}[\])]|♪|>>+)\s*"
-    r"|(?P<hesitation>(?:,\s+)?(?<![\w'’-])(?-i:[Uu]h+|[Uu]m+|[Uu]hm|[Ee]rm|[Hh]mm+|[Mm]hm|Mm-hmm|[Uu]h-huh)(?![\w'’-]),?)"
-    r"|(?P<aside>,\s+(?:you\s+know|I\s+mean|like),)"
-    r"|(?P<stutter>\b(?!(?:that|had|very|really|many|no|so|is|do|much|long|far|more)\b)"
-    r"(?P<repeated>[a-z'’]{1,12}(?:\s+[a-z'’]{1,12}){0,2}),?\s+(?=(?P=repeated)(?![\w'’-])))",
-    re.IGNORECASE,
+    r"(?=[\[(♪>,UuEHhMm]|erm)(?:"  # most characters fail here
+    rf"(?P<sound>[\[(](?i:[a-z ]{{0,20}}(?:{_SOUNDS})[a-z ]{{0,20}})[\])]|♪|>>+)\s*"
+    r"|(?P<aside>,\s++(?:you\s+know|I\s+mean|like),)"
+    r"|(?:,\s++|(?<![\w'’-]))(?:[Uu]h-huh|Mm-hmm|[Uu](?:hm|h+|m+)|[Ee]rm|[Hh]mm+|[Mm]hm)(?![\w'’-]),?)"
+)
+_WORD = re.compile(r"([\w'’-]+)")
+_ONLY_WORDS = re.compile(r"(?:[A-Za-z'’]++\s++)*+(?:[A-Za-z'’]++,\s++)?")
+_SAID_TWICE_ON_PURPOSE = frozenset(("that", "had", "very", "really", "many", "no", "so", "is", "do", "much", "more"))
+_LONGEST_STUTTER = 3
+_SPACE_BEFORE_STOP = re.compile(r" (?=[,.?!](?: |$))")
+_TOKEN = re.compile(r"\w\w+|\d")
+_COURTESY_CUES = frozenset(
+    (
+        "hello",
+        "hi",
+        "hey",
+        "good",
+        "welcome",
+        "thank",
+        "thanks",
+        "subscribe",
+        "see",
+        "hear",
+        "description",
+        "sponsor",
+        "applause",
+    )
 )
 _OPENING_FILLER = re.compile(
     r"^(?:(?:yeah|okay|ok|oh|well|like|right|all right|you know|I mean|so), )+(?=\w+ \w)", re.I
@@ -42,7 +65,7 @@ _CHAT = """
     dude anyway maybe everyone everybody guys folks lot bit little pretty sense makes sounds now one way all very too
     re ve ll don didn doesn isn
 """
-_SMALL_TALK = frozenset(_CHAT.split())
+_SMALL_TALK = STOP_WORDS.union(_CHAT.split())
 
 
 def starts_turn(text: str, at: int = 0) -> bool:
@@ -62,18 +85,29 @@ def turn_at(text: str, at: int) -> tuple[int, str] | None:
 def noise_edits(speech: str) -> list[Edit]:
     """Takes out sounds and, in English, hesitations and stutters: "um" is a word in German."""
     is_english = _ENGLISH.search(speech) is not None
+    found = [(*noise.span(), " ") for noise in _NOISE.finditer(speech) if is_english or noise["sound"]]
     edits: list[Edit] = []
-    for noise in _NOISE.finditer(speech):
-        start, end = noise.span()
-        is_name = noise["stutter"] and speech[end].isupper() and not re.match(r"I\b", speech[end : end + 2])
-        if not noise["sound"] and (is_name or not is_english):
-            continue
-        filling = "" if noise["stutter"] else " "
+    for start, end, filling in sorted([*found, *(_stutters(speech) if is_english else ())]):
         if edits and not speech[edits[-1][1] : start].strip():
-            start, _, earlier = edits.pop()
-            filling = earlier or filling
-        edits.append((start, end, filling))
+            edits[-1] = (edits[-1][0], max(end, edits[-1][1]), edits[-1][2] or filling)
+        else:
+            edits.append((start, end, filling))
     return [_passing_capital_on(speech, edit) for edit in edits]
+
+
+def _stutters(speech: str) -> Iterator[Edit]:
+    """The first of two equal runs of words, unless they are a name such as "Bora Bora"."""
+    pieces = _WORD.split(speech)
+    words = [word.lower() for word in pieces[1::2]]
+    ends = list(accumulate(map(len, pieces)))
+    for size in range(1, _LONGEST_STUTTER + 1):
+        for at in compress(count(), map(eq, words, words[size:])):
+            if words[at : at + size] != words[at + size : at + 2 * size] or words[at] in _SAID_TWICE_ON_PURPOSE:
+                continue
+            start, end = ends[2 * at], ends[2 * (at + size)]
+            is_name = speech[end].isupper() and words[at].partition("'")[0] != "i"
+            if not is_name and _ONLY_WORDS.fullmatch(speech, start, end):
+                yield start, end, ""
 
 
 def _passing_capital_on(speech: str, edit: Edit) -> Edit:
@@ -86,9 +120,8 @@ def _passing_capital_on(speech: str, edit: Edit) -> Edit:
 
 
 def is_small_talk(text: str) -> bool:
-    words = re.findall(r"\w+", text.lower())
-    says_nothing = all(word in _SMALL_TALK or word in STOP_WORDS or len(word) == 1 for word in words)
-    return (says_nothing and not re.search(r"\d", text)) or _COURTESY.search(text) is not None
+    words = set(_TOKEN.findall(text.lower()))
+    return words <= _SMALL_TALK or (not words.isdisjoint(_COURTESY_CUES) and _COURTESY.search(text) is not None)
 
 
 class Voices:
@@ -124,6 +157,6 @@ class Voices:
 
 def _tidied(text: str) -> str:
     """Closes the holes that noise leaves."""
-    tidy = _OPENING_FILLER.sub("", re.sub(r" (?=[,.?!](?: |$))", "", text).lstrip(",. "))
+    tidy = _OPENING_FILLER.sub("", _SPACE_BEFORE_STOP.sub("", text).lstrip(",. "))
     lost_capital = text[0].isupper() and tidy.partition(" ")[0].islower()
     return (tidy[0].upper() + tidy[1:] if lost_capital else tidy) or text

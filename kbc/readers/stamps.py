@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_right
 from collections.abc import Callable
-from itertools import pairwise
+from itertools import islice, pairwise
 
 from kbc.readers.builder import Builder, Place
 from kbc.readers.reading import Edit, Reading, Span
@@ -20,6 +20,10 @@ _STAMP = re.compile(
 )
 _INNER_STAMP = re.compile(rf"(?<=\s)(?P<stamp>{_LINKED}|\*\*{_RANGE}\*\*)[ \t]*")
 _FULL_STOP = re.compile(r"[.!?](?:\s|$)|[。！？]")
+_MINUTE_MARK = re.compile(r":[0-5]\d")
+_ANY_TIME = re.compile(_TIME)
+_CAPTIONS = re.compile(rf"(?:\[{_TIME}\] [^\n]*+\s*+)++\Z")
+_STAMPS_TO_JUDGE_BY = 300
 _BLOCK_LENGTH = 600
 _UNPUNCTUATED_LENGTH = 200
 
@@ -28,7 +32,7 @@ InlineEdits = Callable[[str], tuple[list[Edit], list[Span]]]
 
 def seconds(time: str) -> int:
     total = 0
-    for part in re.split("[.,]", time)[0].split(":"):
+    for part in time.replace(",", ".").partition(".")[0].split(":"):
         total = total * 60 + int(part)
     return total
 
@@ -40,13 +44,22 @@ def time_place(second: int) -> str:
 
 def is_transcript(text: str) -> bool:
     """Whether lines start with rising times that count from the start of a recording, unlike those of a diary."""
-    if len(re.findall(r":[0-5]\d", text)) < 2:
+    first = list(islice(_MINUTE_MARK.finditer(text), _STAMPS_TO_JUDGE_BY))
+    if len(first) < 2:
         return False
+    if len(first) == _STAMPS_TO_JUDGE_BY:
+        text = text[: first[-1].end() + 100]
     times = [_stamp_seconds(stamp) for stamp in _stamps(text)]
     steps = [later - earlier for earlier, later in pairwise(times)]
     if not steps or not _STAMP.search(text) or sum(step >= 0 for step in steps) < len(steps) * 0.8:
         return False
     return times[0] < 5 * 60 or re.search(r"(?i)transcript", text) is not None or _runs_on(text)
+
+
+def captions_start(text: str) -> int:
+    """Where the text becomes nothing but stamped lines, which need no Markdown parser. Otherwise its length."""
+    start = text.find("\n\n[0:") + 2
+    return start if start > 1 and _CAPTIONS.match(text, start) else len(text)
 
 
 def cue_breaks(text: str, cue_starts: list[int]) -> list[int]:
@@ -89,7 +102,8 @@ class Transcript:
             self._start = self._end = offset
         self._parts.append(" " * (offset - self._end) + source)
         self._end = offset + len(source)
-        self._awaits_words = _STAMP.fullmatch(source.rstrip().rpartition("\n")[2]) is not None
+        last_line = source.rstrip().rpartition("\n")[2]
+        self._awaits_words = not last_line[-1:].isalpha() and _STAMP.fullmatch(last_line) is not None
         return True
 
     def finish(self) -> None:
@@ -112,7 +126,7 @@ class Transcript:
             pieces += (joined[copied:start], " " * (end - max(start, copied)))
             copied = end
         source = re.sub(r"(?m)^([ \t]*)[-*](?= {5})", r"\1 ", "".join(pieces) + joined[copied:])
-        source = re.sub(r"(?<=\s)\n|\n(?=[ \t]*\n)", " ", source)
+        source = re.sub(r"\n(?:(?<=\s\n)|(?=[ \t]*\n))", " ", source)
         starts = [start for start, _, _ in stamps]
         offset = self._start
 
@@ -134,12 +148,14 @@ class Transcript:
 
 
 def _stamps(text: str) -> list[re.Match[str]]:
+    if text.count(":") == 1 and (only := _STAMP.match(text)):
+        return [only]
     found = {stamp.start("stamp"): stamp for pattern in (_INNER_STAMP, _STAMP) for stamp in pattern.finditer(text)}
     return [found[start] for start in sorted(found)]
 
 
 def _stamp_seconds(stamp: re.Match[str]) -> int:
-    return seconds(re.findall(_TIME, stamp["stamp"])[0])
+    return seconds(_ANY_TIME.findall(stamp["stamp"])[0])
 
 
 def _runs_on(text: str) -> bool:

@@ -59,12 +59,17 @@ class Discussion:
         self.sustained = max(3, round(math.sqrt(len(sentences)) / 3.5))
         """From how many mentions a source of this length dwells on something."""
 
+    def _is_capitalised(self, stem: str) -> bool:
+        places = self._places.get(stem, [])[:20]
+        return sum(not self._tokens[at].islower() for at in places) * 2 > len(places)
+
     def recurring(self) -> Iterator[Stems]:
         """The phrases that come back often enough, the shortest first."""
         frequent: dict[Stems, list[int]] = {(stem,): places for stem, places in self._places.items()}
         for size in range(1, _LONGEST + 1):
             frequent = {stems: places for stems, places in frequent.items() if len(places) >= self.sustained}
-            yield from frequent
+            # An ordinary word does not become a term by being frequent.
+            yield from (stems for stems in frequent if size > 1 or "-" in stems[0] or self._is_capitalised(stems[0]))
             longer: dict[Stems, list[int]] = defaultdict(list)
             for stems, places in frequent.items():
                 for at in places:
@@ -77,7 +82,9 @@ class Discussion:
         size = len(stems)
         if not size or size > _LONGEST or not all(stems) or all(stem in _GENERIC for stem in stems):
             return None
-        places = [at for at in self._places.get(stems[0], ()) if tuple(self._stems[at : at + size]) == stems]
+        places = self._places.get(stems[0], [])
+        for offset, stem in enumerate(stems[1:], 1):
+            places = [at for at in places if self._stems[at + offset] == stem]
         if not places or self._is_part(at - 1 for at in places) or self._is_part(at + size for at in places):
             return None
         inside = [at for at in places if self._tokens[at - 1] not in (_BREAK, ":", '"', "“")] or places

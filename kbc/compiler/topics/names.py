@@ -17,7 +17,6 @@ from kbc.compiler.topics.words import (
     UNFIT,
     VAGUE,
 )
-from kbc.document import Sentence
 from kbc.facts import CompiledSource, Name
 
 _ARTICLE = re.compile(r"(?i)^(?:the|an?|our) (?=\S)")
@@ -36,11 +35,12 @@ _SHORT = 6000
 
 def find_names(source: CompiledSource) -> list[Name]:
     facts = source.extraction.facts
-    texts = [without_citations(s.text) for s in source.document.sentences if s.kind != "code" and s.is_content]
+    content = [sentence for sentence in source.document.sentences if sentence.kind != "code" and sentence.is_content]
+    texts = [without_citations(sentence.text) for sentence in content]
     prose = " ".join(texts)
     headings = list(dict.fromkeys(heading for fact in facts for heading in fact.section))
     if len(prose) > _SHORT and _is_english(prose):
-        running = [without_citations(s.text) for s in source.document.sentences if _is_running_text(s)]
+        running = [text for text, sentence in zip(texts, content, strict=True) if sentence.kind != "row"]
         names = discussed_names(source.title, source.document.author, map(heading_subject, headings), running)
         names += [Name(subject, "title") for subject in _titled(source.title, prose)]
     else:
@@ -71,10 +71,6 @@ def _titled(title: str, prose: str) -> Iterator[str]:
 
 def _is_english(prose: str) -> bool:
     return sum(prose.count(word) for word in (" the ", " and ", " of ", " to ", " is ")) * 300 > len(prose)
-
-
-def _is_running_text(sentence: Sentence) -> bool:
-    return sentence.is_content and sentence.kind in ("prose", "item")
 
 
 def _names_in_facts(source: CompiledSource, headings: list[str], prose: str) -> list[Name]:

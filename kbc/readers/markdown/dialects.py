@@ -25,7 +25,7 @@ _MACHINERY = re.compile(
     r"|^[ \t]*(?:id|collapsed|heading|card-[\w-]+|logseq\.[\w.-]+):: .*|^[ \t]*:LOGBOOK:[\s\S]{0,5000}?:END:)",
     re.MULTILINE,
 )
-_MAY_BE_MACHINERY = re.compile(r"<%|\{[{%/]|^(?:import|export) |:: |:LOGBOOK:", re.MULTILINE)
+_SIGNS_OF_MACHINERY = ("<%", "{{", "{%", "{/*", " from '", ' from "', "\nexport ", ":: ", ":LOGBOOK:")
 _DISPLAY_MATHS = re.compile(
     rf"{_CODE}|(?P<found>\$\$(?:[^$\n]|\n(?![ \t]*\n)){{1,5000}}\$\$"
     r"|^[ \t>]*\\\[(?=[ \t]*\n|[^\n]*[\\^_=][^\n]*\\\])(?:(?!\n\n)[\s\S]){1,5000}?\\\])",
@@ -37,7 +37,7 @@ _CONTAINER = re.compile(
     r"|<(?P<closing>/?)(?P<component>[A-Z][a-z][\w.]*)(?:\s[^<>]{0,1000})?>)[ \t]*$",
     re.MULTILINE,
 )
-_MAY_BE_CONTAINER = re.compile(r"(?m)^[ \t]*(?::::|!!! |\?\?\?|=== \"|</?[A-Z][a-z])")
+_MAY_BE_CONTAINER = re.compile(r"\n[ \t]*(?::::|!!! |\?\?\?|=== \"|</?[A-Z][a-z])")
 _LABEL = re.compile(r"\b(?:label|title)=[\"']([^\"'\n]+)|^\s*\w+\[(.+)\]|^[^\"]* \"(.+)\"$|^\s*\w+ +([^{]+)$")
 _WARNS = re.compile(r"(?i)\b(?:warning|danger|caution|deprecated)\b")
 _INDENTED = re.compile(r"(?:\n(?:[ \t]*(?=\n)|(?: {4}|\t).*))*")
@@ -71,10 +71,10 @@ class Blocks:
     """A file's body as CommonMark."""
 
     def __init__(self, text: str) -> None:
-        if _MAY_BE_MACHINERY.search(text):
+        if any(sign in text for sign in _SIGNS_OF_MACHINERY):
             text = _rewrite(_MACHINERY, text, blank)
         self._containers: list[_Container] = []
-        if _MAY_BE_CONTAINER.search(text):
+        if _MAY_BE_CONTAINER.search("\n" + text):
             self._containers = sorted(_containers(text))
             text = _rewrite(_CONTAINER, text, blank)
         self.text = text

@@ -23,7 +23,7 @@ from kbc.readers.metadata import Metadata, read_front_matter
 from kbc.readers.paper.marked_up import set_paper_parts_aside
 from kbc.readers.paper.reader import is_paper, read_paper
 from kbc.readers.reading import Reading, Span
-from kbc.readers.stamps import Transcript, is_transcript
+from kbc.readers.stamps import Transcript, captions_start, is_transcript
 from kbc.readers.tables import Row, add_table
 
 _CALLOUT = re.compile(r"\s*\[![\w-]+\][+-]?[ \t]*")
@@ -83,9 +83,14 @@ class _Reader:
         """Of the item whose first paragraph comes next."""
 
     def read(self) -> None:
-        for tokens in parse_in_parts(self.blocks.outline, self.references):
+        outline = self.blocks.outline
+        captions = captions_start(self.text) if self.transcript and outline == self.text else len(self.text)
+        for tokens in parse_in_parts(outline[:captions] if captions < len(self.text) else outline, self.references):
             self._read_part(tokens)
         if self.transcript:
+            for line in re.compile(".+").finditer(self.text, captions):
+                if line[0].strip():
+                    self.transcript.take(line[0], line.start())
             self.transcript.finish()
 
     def _read_part(self, tokens: list[Token]) -> None:

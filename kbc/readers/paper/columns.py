@@ -13,7 +13,7 @@ from typing import NamedTuple
 from kbc.readers.paper.lines import Piece, is_wordy
 
 CAPTION = re.compile(r"(?:Fig(?:ure|\.)|Table|TABLE|Listing|Algorithm) ?[\dIVX]+(?:\.\d+)? ?(?:[:.|]|$)")
-BROKEN_WORD = re.compile(r"[a-zA-Z]{2}- (?!(?:and|or|to|vs|nor|but|versus|as|und|oder)\b)[\w(]")
+BROKEN_WORD = re.compile(r"- (?<=[a-zA-Z]{2}- )(?!(?:and|or|to|vs|nor|but|versus|as|und|oder)\b)[\w(]")
 _GAP = re.compile(r"\s{2,}|\t")
 _NARROWEST, _WIDEST = 28, 85
 _LONGEST_LINE = 600
@@ -44,7 +44,8 @@ def in_reading_order(pages: list[list[Piece]]) -> list[Piece]:
 
 
 def is_in_columns(lines: list[Piece], share: float = 0.06) -> bool:
-    paired = sum(any(_is_balanced(line, gap) for gap in _gaps(line)) for line in lines)
+    long_enough = (line for line in lines if len(line.text) > 2 * _NARROWEST)
+    paired = sum(any(_is_balanced(line, gap) for gap in _gaps(line)) for line in long_enough)
     return paired >= max(4, len(lines) * share)
 
 
@@ -111,14 +112,16 @@ def _sure_gutters(lines: list[Piece], gaps: list[list[_Gap]]) -> dict[int, _Gap]
     edges = [{line.indent, *(gap.column for gap in own)} for line, own in zip(lines, gaps, strict=True)]
     found = {}
     for at, line in enumerate(lines):
+        if not gaps[at]:
+            continue
         around = edges[max(at - _NEIGHBOURS, 0) : at] + edges[at + 1 : at + 1 + _NEIGHBOURS]
         scored = [
             (sum(gap.column in edge for edge in around) + 3 * _is_balanced(line, gap), gap)
             for gap in gaps[at]
-            if _NARROWEST <= gap.left <= _WIDEST and _has_prose_beside(line, gap)
+            if _NARROWEST <= gap.left <= _WIDEST
         ]
-        if scored and (best := max(scored))[0] >= 3:
-            found[at] = best[1]
+        if fitting := [(score, gap) for score, gap in scored if score >= 3 and _has_prose_beside(line, gap)]:
+            found[at] = max(fitting)[1]
     return {at: gap for at, gap in found.items() if sum(near in found for near in range(at - 5, at + 6)) >= 3}
 
 

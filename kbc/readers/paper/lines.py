@@ -3,9 +3,11 @@
 import re
 from collections import Counter
 from dataclasses import dataclass
+from functools import lru_cache
 
 _PAGE_NUMBER = re.compile(r"(?:[-–] )?\d{1,3}(?: [-–])?|(?:#+ )?Page \d+(?: of \d+)?|<!-- ?page.*-->", re.IGNORECASE)
-_WORD = re.compile(r"[(“\"‘]?[^\W\d_][^\W\d_]+(?:[-’'/][^\W\d_]+)*[-.,;:?!)”\"’]*|[aAI]")
+_WORD = re.compile(r" (?:[(“\"‘]?[^\W\d_]{2,}+(?:[-’'/][^\W\d_]++)*+[-.,;:?!)”\"’]*+|[aAI])(?![^ ])")
+_CITES = re.compile(r"et al|[a-z], (?:19|20)\d\d")
 _FEWEST_HEAD_REPEATS = 3
 _SHORTEST_PAGE = 20
 
@@ -34,12 +36,12 @@ class Piece:
         return self.start + len(self.written)
 
 
+@lru_cache(maxsize=1 << 13)
 def is_wordy(text: str) -> bool:
     """Whether it could be part of running text, unlike a row of figures or a formula."""
-    tokens = text.split()
-    words = sum(len(token) for token in tokens if _WORD.fullmatch(token))
-    cites = "et al" in text or re.search(r"[a-z], (?:19|20)\d\d", text) is not None
-    return cites or words * 2 > sum(map(len, tokens))
+    words = _WORD.findall(" " + text)
+    letters = len("".join(words)) - len(words)
+    return letters * 2 > len(text) - text.count(" ") or _CITES.search(text) is not None
 
 
 def printed_pages(text: str, start: int) -> list[list[Piece]]:

@@ -12,11 +12,12 @@ _ITEM = re.compile(rf"{BULLET.pattern}|\(?\d\d?[.)] [A-Z]")
 _FOOTNOTE = re.compile(r"(?:\d\d?|[∗*†‡¹²³⁴-⁹])(?:[A-Z][a-z]|https?:)|\[\d+\] [A-Z][\w.-]+,? [A-Z]")
 _FINISHED = re.compile(r"[.!?:。][\"”’)\]]*[\d¹²³⁴-⁹]?$")
 _SMALL_PRINT = re.compile(
-    r"(?i)\S@\S|©|permission to make digital|copyrights? for components|acm (?:isbn|reference format)"
+    r"@\w|©|permission to make digital|copyrights? for components|acm (?:isbn|reference format)"
     r"|equal contribution|correspond(?:ence to|ing author)"
     r"|^(?:keywords|index terms|ccs concepts|additional key words|preprint)\b"
     r"|authors?['’]+ (?:contact|address)|(?:\. ){4}|arxiv preprint|\(\)|[=∈] [.,]"
 )
+_PLAIN_WORD = re.compile(r" [^\W\d_A-Z][^\W\d_A-Z]++(?:-[a-z]++)*+[.,;:]?(?![^ ])")
 _SHORTEST_FULL_LINE = 26
 _FURTHEST_RESUMPTION = 60
 
@@ -30,7 +31,7 @@ class Paragraph:
     def is_open(self) -> bool:
         """Whether running text breaks off in mid-sentence."""
         last = self.pieces[-1]
-        return len(self.pieces) > 1 and _is_full(last) and not _FINISHED.search(last.text) and not last.garbled
+        return len(self.pieces) > 1 and _is_full(last) and not _is_finished(last.text) and not last.garbled
 
 
 def paragraphs(pieces: list[Piece], spelling: Spelling) -> list[Paragraph]:
@@ -60,12 +61,15 @@ def is_sentence(text: str, is_item: bool = False) -> bool:
     words = text.split()
     if len(words) < 3 or text[0].islower() or not (text[0].isalnum() or text[0] in '“"(‘'):
         return False
-    if not (is_item or _FINISHED.search(text)) or _SMALL_PRINT.search(text) or BROKEN_WORD.search(text):
+    if not (is_item or _is_finished(text)) or _SMALL_PRINT.search(text.lower()) or BROKEN_WORD.search(text):
         return False
     if text.count("(") > text.count(")") or text.count("[") != text.count("]"):
         return False
-    plain = sum(word.islower() and word.strip(".,;:").replace("-", "").isalpha() and len(word) > 1 for word in words)
-    return is_wordy(text) and plain * 3 >= len(words)
+    return len(_PLAIN_WORD.findall(" " + text)) * 3 >= len(words) and is_wordy(text)
+
+
+def _is_finished(text: str) -> bool:
+    return _FINISHED.search(text, max(len(text) - 8, 0)) is not None
 
 
 def _is_full(piece: Piece) -> bool:
@@ -77,7 +81,7 @@ def _continues(last: Piece, piece: Piece, spelling: Spelling) -> bool:
         return last.garbled and piece.garbled
     if piece.after_seam or len(last.text) < _SHORTEST_FULL_LINE or CAPTION.match(piece.text):
         return False
-    if _FINISHED.search(last.text):
+    if _is_finished(last.text):
         # Short of room is the only reason to go on after a full stop.
         is_wrapped = len(last.text) >= len(piece.text) * 0.9 and not piece.after_gap
         goes_on = piece.text[0].islower() and not last.text.endswith(("al.", "e.g.", "i.e.", "vs.", ":"))
@@ -88,7 +92,7 @@ def _continues(last: Piece, piece: Piece, spelling: Spelling) -> bool:
 def _completes_line(last: Piece, piece: Piece, spelling: Spelling) -> bool:
     if BULLET.match(piece.text) or (last.text.endswith("-") and spelling.joint(last.text, piece.text) is None):
         return False
-    ends_here = _FINISHED.search(piece.text) is not None
+    ends_here = _is_finished(piece.text)
     if not (ends_here or _is_full(piece)) and (piece.after_gap or len(piece.text) < len(last.text) * 0.7):
         return not piece.after_gap and piece.text[0].islower() and is_wordy(piece.text) and " " in piece.text
     if piece.text[0].islower():
@@ -99,5 +103,5 @@ def _completes_line(last: Piece, piece: Piece, spelling: Spelling) -> bool:
 
 
 def _resumes(last: Piece, piece: Piece, spelling: Spelling) -> bool:
-    is_text = _is_full(piece) or _FINISHED.search(piece.text)
-    return piece.text[0].islower() and bool(is_text) and not piece.garbled and spelling.runs_on(last.text, piece.text)
+    is_text = _is_full(piece) or _is_finished(piece.text)
+    return piece.text[0].islower() and is_text and not piece.garbled and spelling.runs_on(last.text, piece.text)

@@ -22,6 +22,7 @@ _MARKED_UP = re.compile(
     r"(?im)^#{1,3} [*\d. ]*(?:abstract|introduction|references)\b|^(?:abstract|references)\n[-=]{3}"
 )
 _RUN_IN_ABSTRACT = re.compile(r"(?:Abstract|ABSTRACT)\s*[-—–.:]\s*")
+_GUTTER = re.compile(r"[a-z.,-]  +[A-Za-z]")
 _TOP = 20_000
 _LONGEST_PAPER = 5_000_000
 
@@ -29,12 +30,14 @@ _LONGEST_PAPER = 5_000_000
 def is_paper(text: str, body: int) -> bool:
     """Whether the text after `body` is a paper, or anything else in two columns, that has no markup of its own."""
     top = text[body : body + _TOP]
-    if len(text) > _LONGEST_PAPER or _MARKED_UP.search(text):
+    if len(text) > _LONGEST_PAPER:
         return False
     signs = sum(bool(sign.search(top)) for sign in (PREPRINT_STAMP, _ABSTRACT, _INTRODUCTION))
     if signs > 1 or (signs and _REFERENCES.search(text)):
-        return True
-    return top.count("   ") > 8 and is_in_columns([line for page in printed_pages(top, 0) for line in page], 0.4)
+        return not _MARKED_UP.search(text)
+    return len(_GUTTER.findall(top)) > 8 and is_in_columns(
+        [line for page in printed_pages(top, 0) for line in page], 0.4
+    )
 
 
 def read_paper(builder: Builder, body: int) -> Document:
