@@ -19,6 +19,7 @@ from kbc.text.size import shorten
 
 Progress = Callable[[int, int], None]
 
+_USE_RESIDENT = threading.Event()
 _SAVED_TOGETHER = 256
 _SAME_TOPIC_COSINE = 0.85
 _MULTILINGUAL = re.compile(r"(?i)multilingual|mmarco|xlm|xnli|labse|mdeberta|\bm3\b")
@@ -35,12 +36,25 @@ def reads(model: str, text: str) -> bool:
     return bool(_MULTILINGUAL.search(model)) or looks_english(text)
 
 
+def keep_models_loaded() -> None:
+    """For a process that lives for one command: has a resident process run the models, and outlive it."""
+    _USE_RESIDENT.set()
+
+
 class LocalModels:
     def __init__(self, settings: LocalModelSettings, cache_folder: Path | None) -> None:
         self.settings = settings
-        self._embedder = _CachedModel("embedding", settings.embedding, runners.load_embedder, cache_folder)
-        self._reranker = _CachedModel("reranker", settings.reranker, runners.load_reranker, cache_folder)
-        self._entailment = _CachedModel("entailment", settings.entailment, runners.load_entailment, cache_folder)
+        idle = settings.keep_loaded_seconds
+        embedders = {"embedding": settings.embedding, "multilingual_embedding": settings.multilingual_embedding}
+        rerankers = {"reranker": settings.reranker, "multilingual_reranker": settings.multilingual_reranker}
+        # Turning a model off turns its multilingual stand-in off too.
+        self.embedders = [
+            Embedder(*each, cache_folder, idle) for each in embedders.items() if each[1] and settings.embedding
+        ]
+        self._rerankers = [
+            Reranker(*each, cache_folder, idle) for each in rerankers.items() if each[1] and settings.reranker
+        ]
+        self._entailment = _CachedModel("entailment", settings.entailment, cache_folder, idle)
 
     def entail(self, pairs: Sequence[tuple[str, str]]) -> list[tuple[float, float, float]] | None:
         """For each (premise, hypothesis), the probabilities of entailment, neutral and contradiction.
@@ -54,29 +68,16 @@ class LocalModels:
         verdicts = {pair: struct.unpack("<3f", row) for pair, row in zip(readable, rows, strict=True)}
         return [verdicts.get(pair, (0.0, 1.0, 0.0)) for pair in pairs]
 
-    def rerank(self, question: str, texts: Sequence[str]) -> list[float] | None:
-        """How well each text answers, as a logit."""
-        rows = self._reranker.results([(question, text) for text in texts])
-        return None if rows is None else [struct.unpack("<f", row)[0] for row in rows]
-
-    def embed(self, texts: Sequence[str]) -> Any | None:
-        """A NumPy matrix with a unit vector for each text."""
-        rows = self._embedder.results([(text,) for text in texts])
-        return _matrix(rows) if rows else None
-
-    def store_vectors(self, texts: Sequence[str], progress: Progress) -> None:
-        """Embeds the texts that have no vector yet. An interrupted run keeps what it finished."""
-        self._embedder.results([(text,) for text in texts], progress)
-
-    def stored_vectors(self, texts: Sequence[str]) -> tuple[list[int], Any]:
-        """The positions of the texts that have a vector already, and the matrix of those. Runs no model."""
-        rows = self._embedder.stored([(text,) for text in texts])
-        return list(rows), _matrix(list(rows.values())) if rows else None
+    def reranker_for(self, texts: Sequence[str]) -> "Reranker | None":
+        """The first that reads the language of them all."""
+        return next((model for model in self._rerankers if all(map(model.reads, texts))), None)
 
     def similar_pairs(self, names: list[str]) -> list[tuple[int, int]]:
         """Positions of names that may mean the same, the earlier first. Only a suggestion: a person decides."""
         readable = [at for at, name in enumerate(names) if reads(self.settings.embedding, name)]
-        vectors = self.embed([names[at] for at in readable]) if len(readable) > 1 else None
+        vectors = (
+            self.embedders[0].embed([names[at] for at in readable]) if self.embedders and len(readable) > 1 else None
+        )
         if vectors is None:
             return []
         # Vectors barely tell "Python 2" from "Python 3", or C from C++.
@@ -91,12 +92,15 @@ class LocalModels:
 class _CachedModel:
     """A model that is loaded only for an input it has not seen, and given up after its first failure."""
 
-    def __init__(self, setting: str, name: str, load: Callable[[str], runners.Runner], folder: Path | None) -> None:
-        self._setting, self._name, self._load = setting, name, load
+    def __init__(self, setting: str, name: str, folder: Path | None, idle_seconds: float) -> None:
+        self._setting, self._name, self._folder, self._idle_seconds = setting, name, folder, idle_seconds
         self._cache = ResultCache(folder / f"{setting}.sqlite" if folder else None)
         self._run: runners.Runner | None = None
         self._usable = bool(name)
         self._lock = threading.Lock()
+
+    def reads(self, text: str) -> bool:
+        return self._setting.startswith("multilingual") or reads(self._name, text)
 
     def stored(self, inputs: Sequence[tuple[str, ...]]) -> dict[int, bytes]:
         keys = [self._key(texts) for texts in inputs]
@@ -127,6 +131,14 @@ class _CachedModel:
     def _key(self, texts: tuple[str, ...]) -> bytes:
         return blake2b(repr((self._name, *texts)).encode(), digest_size=16).digest()
 
+    def _load(self) -> runners.Runner:
+        role = self._setting.removeprefix("multilingual_")
+        if _USE_RESIDENT.is_set() and self._folder and self._idle_seconds:
+            from kbc.models.resident import resident_runner
+
+            return resident_runner(self._folder, self._idle_seconds, role, self._name)
+        return runners.LOADERS[role](self._name)
+
     def _compute(self, inputs: list[tuple[str, ...]]) -> list[list[float]] | None:
         # Tokenizers refuse lone surrogates, which a command line can hold.
         inputs = [tuple(text.encode(errors="replace").decode() for text in texts) for texts in inputs]
@@ -134,7 +146,7 @@ class _CachedModel:
             if not self._usable:
                 return None
             try:
-                self._run = self._run or self._load(self._name)
+                self._run = self._run or self._load()
                 return self._run(inputs)
             except Exception as error:  # The libraries share no root error, and none may stop the lexical path.
                 self._usable = False
@@ -144,6 +156,36 @@ class _CachedModel:
                     f'Correct `{self._setting}` under [local_models] in schema/kbc.toml, or set it to "".'
                 )
                 return None
+
+
+class Reranker(_CachedModel):
+    def logits(self, question: str, texts: Sequence[str]) -> list[float] | None:
+        """How well each text answers."""
+        rows = self.results([(question, text) for text in texts])
+        return None if rows is None else [struct.unpack("<f", row)[0] for row in rows]
+
+
+class Embedder(_CachedModel):
+    def embed(self, texts: Sequence[str]) -> Any | None:
+        """A NumPy matrix with a unit vector for each text."""
+        rows = self.results([(text,) for text in texts])
+        return _matrix(rows) if rows else None
+
+    def store_vectors(self, texts: Sequence[str], progress: Progress) -> bool:
+        """Embeds the texts that have no vector yet, and says whether all now have one."""
+        return self.results([(text,) for text in texts], progress) is not None
+
+    def stored_vectors(self, texts: Sequence[str]) -> tuple[list[int], Any]:
+        """The positions of the texts that have a vector already, and the matrix of those. Runs no model."""
+        rows = self.stored([(text,) for text in texts])
+        return list(rows), _matrix(list(rows.values())) if rows else None
+
+    def save_table(self, table: bytes) -> None:
+        """Keeps all of a base's vectors in one piece, which is far quicker to read than each by its text."""
+        self._cache.put({self._key(()): table})
+
+    def saved_table(self) -> bytes:
+        return self.stored([()]).get(0, b"")
 
 
 def _matrix(rows: list[bytes]) -> Any:

@@ -45,6 +45,9 @@ def load_entailment(name: str) -> Runner:
     return lambda pairs: _logits(model, pairs).softmax(dim=1)[:, [labels[label] for label in wanted]].tolist()
 
 
+LOADERS = {"embedding": load_embedder, "reranker": load_reranker, "entailment": load_entailment}
+
+
 def _logits(model: Any, pairs: Sequence[tuple[str, ...]]) -> Any:
     with _quiet():
         scores = model.predict(

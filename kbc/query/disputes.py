@@ -4,7 +4,13 @@ import re
 from collections.abc import Callable
 
 from kbc.facts import Fact
+from kbc.query.kinds import Wanted, what_is_wanted
+from kbc.query.word_forms import family_of
+from kbc.query.wording import subject_terms
+from kbc.text.language import language_of
+from kbc.text.terms import terms
 
+_ON_THE_QUESTION = 0.6
 _YEAR = re.compile(r"\b(?:19|20)\d\d\b")
 _SUBJECT = re.compile(r"(?:The|This) (\w+) ")
 
@@ -19,6 +25,35 @@ def disputes(facts: list[Fact], title_of: Callable[[str], str]) -> list[tuple[Fa
     found = find_disagreements([(fact.source, fact.standalone) for fact in facts])
     pairs = ((facts[pair.first], facts[pair.second]) for pair in found)
     return [pair for pair in pairs if not _of_different_things(pair, [title_of(fact.source) for fact in pair])]
+
+
+def disputes_on(question: str, facts: list[Fact], title_of: Callable[[str], str]) -> list[tuple[Fact, Fact]]:
+    """Only the disputes about what was asked. Without a question, all."""
+    if not question or len({fact.source for fact in facts}) < 2:
+        return disputes(facts, title_of)
+    asked, wanted = subject_terms(question, language_of(question)), what_is_wanted(question)
+
+    def bears_on_it(fact: Fact) -> bool:
+        said = set(terms(" ".join((title_of(fact.source), *fact.section, fact.standalone))))
+        met = sum(share for term, share in asked.items() if term in said or said.intersection(family_of(term)))
+        return met >= _ON_THE_QUESTION * sum(asked.values())
+
+    facts = list(filter(bears_on_it, facts))
+    if (term := wanted.term) and wanted.kind != "words":
+        # Where one passage says what the thing is, a quarrel over its upkeep is beside the point.
+        best = max((term.defined_by(fact.text) for fact in facts), default=0)
+        facts = [fact for fact in facts if term.defined_by(fact.text) == best]
+    return [pair for pair in disputes(facts, title_of) if _differ_in(wanted, pair)]
+
+
+def _differ_in(wanted: Wanted, pair: tuple[Fact, Fact]) -> bool:
+    """Two dates for the same founder are no dispute about who it was."""
+    if not (wanted.is_measure or wanted.kind in ("date", "person")):
+        return True
+    first, second = (wanted.values(fact.text) for fact in pair)
+    if wanted.kind == "person":
+        return {name[0] for name in first} != {name[0] for name in second} or not first
+    return bool(first and second)
 
 
 def disputed_facts(facts: list[Fact], title_of: Callable[[str], str]) -> dict[str, Fact]:

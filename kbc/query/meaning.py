@@ -1,117 +1,86 @@
 """What the local models add to retrieval: passages found by their vectors, and the reranker's judgement."""
 
 from dataclasses import dataclass
-from typing import Any
 
-from kbc.models.local import LocalModels, Progress, reads
-from kbc.query.ranking import Candidate, best_first
-from kbc.store.search_index import Passage, SearchIndex
-from kbc.text.size import shorten
+from kbc.models.local import LocalModels, Reranker
+from kbc.query.ranking import Candidate, Scorer, best_first
+from kbc.query.vectors import nearest_passages, passage_text
 
-# Two cores embed some 50 passages a second. In a larger base the openings of sections get the vectors.
-_MOST_VECTORS = 4000
-_EMBEDDED_CHARACTERS = 800
-_NEAREST = 3
-_LEAST_COSINE = 0.2
-_SENTENCES_RERANKED = 10
-_PASSAGES_RERANKED = 3
-_RERANKED_CHARACTERS = 1500
-_FINALISTS = 6
+_PASSAGES_BY_WORDS = 12
+_PASSAGES_BY_VECTOR = 5
+_PASSAGES_READ_CLOSELY = 4
+_SENTENCES_A_PASSAGE = 5
+_SENTENCES_BY_WORDS = 8
+_RERANKED_CHARACTERS = 1100
 
-# What one logit of the reranker is worth beside the score by words, for each view that it gets of a sentence.
-_ALONE = 0.5
-_AFTER_PREVIOUS = 0.6
-_WHOLE_PASSAGE = 0.7
+# What each of these counts towards a sentence's score, and towards the margin over the relevance floor.
+_WORDS, _PASSAGE, _SENTENCE = 0.6, 0.45, 0.45
+_FLOOR_WORDS, _FLOOR_PASSAGE, _FLOOR_SENTENCE, _FLOOR_CONSTANT = 1.0, 0.3, 0.2, 0.0
 
 
 @dataclass(slots=True)
-class _Vectors:
-    ids: list[int]
-    texts: list[str]
-    rows: list[int]
-    """The positions in `ids` that the rows of `matrix` belong to."""
-    matrix: Any = None
+class Judged:
+    ranked: list[Candidate]
+    passages: dict[int, float]
+    """The reranker's logit for each passage that it read, by id."""
+    sentences: dict[Candidate, float]
+
+    def margin(self, best: Candidate, by_words: float) -> float:
+        passage = self.passages.get(best.passage.id, min(self.passages.values()))
+        sentence = self.sentences.get(best, min(self.sentences.values()))
+        return _FLOOR_WORDS * by_words + _FLOOR_PASSAGE * passage + _FLOOR_SENTENCE * sentence + _FLOOR_CONSTANT
 
 
-_latest: dict[tuple[int, str], _Vectors] = {}
-"""The vectors of the index that was searched last, by its revision and the model."""
-
-
-def embed_new_passages(index: SearchIndex, models: LocalModels, progress: Progress) -> None:
-    if models.settings.embedding:
-        models.store_vectors(_vectors(index, models).texts, progress)
-
-
-def nearest_passages(index: SearchIndex, models: LocalModels, question: str) -> list[int]:
-    """Among the passages that have a vector, which may be none."""
-    if not (models.settings.embedding and reads(models.settings.embedding, question)):
-        return []
-    vectors = _vectors(index, models)
-    if len(vectors.rows) < len(vectors.ids):
-        vectors.rows, vectors.matrix = models.stored_vectors(vectors.texts)
-    asked = models.embed([question]) if vectors.rows else None
-    if asked is None:
-        return []
-    cosines = (vectors.matrix @ asked[0]).round(4)
-    nearest = (-cosines).argsort(kind="stable")[:_NEAREST]
-    return [vectors.ids[vectors.rows[row]] for row in nearest if cosines[row] >= _LEAST_COSINE]
-
-
-def can_judge(models: LocalModels, question: str, ranked: list[Candidate]) -> bool:
-    """Whether the reranker reads the question's language. A short question may not show it, but its best match does."""
-    texts = [question, *(_passage_text(found.passage) for found in ranked[:1])]
-    return all(reads(models.settings.reranker, text) for text in texts)
-
-
-def rerank(models: LocalModels, question: str, ranked: list[Candidate], nearest: list[int]) -> float | None:
-    """Sets `by_meaning` on the leading sentences and on the best of each nearest passage.
-
-    Gives the logit of the best passage, or None if the reranker cannot be used.
-    """
-    shortlist = ranked[:_SENTENCES_RERANKED]
-    for passage in nearest:
-        shortlist += [found for found in ranked if found.passage.id == passage][:3]
-    shortlist = list(dict.fromkeys(shortlist))
-    if _credit(models, question, {found: found.text for found in shortlist}, _ALONE) is None:
+def judge(scorer: Scorer, ranked: list[Candidate], models: LocalModels) -> Judged | None:
+    """Reads the likeliest passages whole, then the sentences of the best. None if no reranker can be used."""
+    question = scorer.question.text
+    # A short question may not show its language, but its best match does.
+    reranker = models.reranker_for([question, *(found.passage.text for found in ranked[:1])])
+    if reranker is None:
         return None
-    finalists = best_first(shortlist)[:_FINALISTS]
-    finalists += best_first(found for found in shortlist if found.passage.id in nearest[:1])[:1]
-    _credit(models, question, {found: _after_previous(found) for found in finalists}, _AFTER_PREVIOUS)
-    leading = list(dict.fromkeys(found.passage.id for found in best_first(finalists)))[:_PASSAGES_RERANKED]
-    views = {found: _passage_text(found.passage) for found in shortlist if found.passage.id in leading}
-    return _credit(models, question, views, _WHOLE_PASSAGE)
-
-
-def _credit(models: LocalModels, question: str, views: dict[Candidate, str], worth: float) -> float | None:
-    """Gives the best logit. A sentence gains its lead over the worst, so one that was not judged counts as that."""
-    logits = models.rerank(question, [view[:_RERANKED_CHARACTERS] for view in views.values()])
+    nearest = nearest_passages(scorer.index, models, scorer.question, _PASSAGES_BY_VECTOR)
+    ranked = best_first(ranked + scorer.score(set(nearest) - {found.passage.id for found in ranked}))
+    by_passage: dict[int, list[Candidate]] = {}
+    for found in ranked:
+        by_passage.setdefault(found.passage.id, []).append(found)
+    read = list(dict.fromkeys(list(by_passage)[:_PASSAGES_BY_WORDS] + nearest))
+    logits = _logits(reranker, question, [_window(by_passage[passage][0]) for passage in read])
     if not logits:
         return None
-    for found, logit in zip(views, logits, strict=True):
-        found.by_meaning += worth * (logit - min(logits))
-    return max(logits)
+    passages = dict(zip(read, logits, strict=True))
+
+    read.sort(key=lambda passage: -(passages[passage] + 0.3 * by_passage[passage][0].by_words))
+    shortlist = [
+        found for passage in read[:_PASSAGES_READ_CLOSELY] for found in by_passage[passage][:_SENTENCES_A_PASSAGE]
+    ]
+    shortlist = list(dict.fromkeys(shortlist + ranked[:_SENTENCES_BY_WORDS]))
+    logits = _logits(reranker, question, [_in_context(found) for found in shortlist])
+    if not logits:
+        return None
+    sentences = dict(zip(shortlist, logits, strict=True))
+
+    # What the reranker did not read counts as the worst that it did.
+    worst_passage, worst_sentence = min(passages.values()), min(sentences.values())
+    for found in ranked:
+        passage, sentence = passages.get(found.passage.id, worst_passage), sentences.get(found, worst_sentence)
+        found.by_meaning = _PASSAGE * passage + _SENTENCE * sentence - (1 - _WORDS) * found.by_words
+    return Judged(best_first(ranked), passages, sentences)
 
 
-def _after_previous(found: Candidate) -> str:
-    return _with_heading(found.passage, " ".join(found.passage.texts[max(found.at - 1, 0) : found.at + 1]))
+def _logits(reranker: Reranker, question: str, texts: list[str]) -> list[float] | None:
+    return reranker.logits(question, [text[:_RERANKED_CHARACTERS] for text in texts])
 
 
-def _vectors(index: SearchIndex, models: LocalModels) -> _Vectors:
-    key = (index.totals().revision, models.settings.embedding)
-    vectors = _latest.get(key)
-    if vectors is None:
-        texts = {p.id: _passage_text(p)[:_EMBEDDED_CHARACTERS] for p in index.leading_passages(_MOST_VECTORS)}
-        ids = [passage for passage, text in texts.items() if reads(models.settings.embedding, text)]
-        vectors = _Vectors(ids, [texts[passage] for passage in ids], [])
-        _latest.clear()
-        _latest[key] = vectors
-    return vectors
+def _window(best: Candidate) -> str:
+    """The passage, less as much of its start as it takes to keep its best sentence in view."""
+    texts = [sentence.text for sentence in best.passage.sentences]
+    start = 0
+    while start < best.at and sum(map(len, texts[start : best.at + 2])) > _RERANKED_CHARACTERS - 200:
+        start += 1
+    return passage_text(best.passage, " ".join(texts[start:]))
 
 
-def _passage_text(passage: Passage) -> str:
-    return _with_heading(passage, " ".join(passage.texts))
-
-
-def _with_heading(passage: Passage, text: str) -> str:
-    heading = shorten(" / ".join(filter(None, (passage.title, passage.section))), 160)
-    return f"{heading}: {text}" if heading else text
+def _in_context(found: Candidate) -> str:
+    needs_previous = found.at > 0 and (found.signals.leaning or found.signals.introduced)
+    before = f"{found.passage.sentences[found.at - 1].text} " if needs_previous else ""
+    return passage_text(found.passage, before + found.text)

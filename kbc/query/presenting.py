@@ -3,9 +3,11 @@
 from kbc.errors import UsageError
 from kbc.facts import VERBATIM, Claim, Fact
 from kbc.query.answering import is_fileable
-from kbc.query.disputes import disputed_facts
-from kbc.query.evidence import words_unmet
+from kbc.query.disputes import disputes_on
+from kbc.query.evidence import Gathered, words_unmet
 from kbc.query.filing.records import is_verbatim
+from kbc.query.hits import present_hit, warn_of_changed_sources
+from kbc.query.kinds import what_is_wanted
 from kbc.results.knowledge import Answer, Citation, Statement
 from kbc.workspace import Workspace
 
@@ -24,7 +26,7 @@ def checked_question(ws: Workspace, text: str) -> str:
 
 
 def citations_of(fact: Fact) -> list[Citation]:
-    return [Citation(fact.source, quote, fact.label, fact.id) for quote in fact.quotes]
+    return [Citation(fact.source, quote, fact.label, fact.id, speaker=fact.speaker) for quote in fact.quotes]
 
 
 def checked_by(claim: Claim) -> str:
@@ -35,30 +37,42 @@ def checked_by(claim: Claim) -> str:
     return "judge" if claim.verifier.startswith("judge") else "rules"
 
 
-def present_answer(ws: Workspace, question: str, claims: list[Claim]) -> Answer:
-    cited = {fact.id: fact for claim in filter(is_fileable, claims) for fact in claim.facts}
-    disputed = disputed_facts(list(cited.values()), ws.index.title_of)
-    answer = Answer(question, answered=any(map(is_fileable, claims)))
-    for claim in claims:
-        citations = [citation for fact in claim.facts for citation in citations_of(fact)]
-        contested = claim.verdict == "supported" and any(fact.id in disputed for fact in claim.facts)
-        reason = "" if claim.verdict == "supported" else claim.reason
-        answer.statements.append(
-            Statement(claim.text, claim.verdict, citations, reason, claim.synthesis, contested, checked_by(claim))
-        )
-    told = [f"{claim.text} (synthesis)" if claim.synthesis else claim.text for claim in claims if is_fileable(claim)]
-    answer.answer = " ".join(["The sources disagree."] * bool(disputed) + told) or NO_ANSWER
+def present_answer(ws: Workspace, question: str, claims: list[Claim], gathered: Gathered | None = None) -> Answer:
+    told = list(filter(is_fileable, claims))
+    cited = {fact.id: fact for claim in told for fact in claim.facts}
+    disputed = {fact.id for pair in disputes_on(question, list(cited.values()), ws.index.title_of) for fact in pair}
+    answer = Answer(question, answered=bool(told), statements=[_statement(ws, claim, disputed) for claim in claims])
+    answer.by_source = what_is_wanted(question).kind == "survey" and bool(told) and all(map(is_verbatim, told))
+    text = _source_by_source(ws, told) if answer.by_source else " ".join(map(_as_told, told))
+    answer.answer = f"The sources disagree. {text}" if disputed else text or NO_ANSWER
+    if gathered and gathered.nearest and not told:
+        answer.nearest, answer.missing = [present_hit(ws, gathered.nearest)], gathered.missing or "an answer"
     if cited and all(map(is_verbatim, claims)) and (unmet := words_unmet(ws, question, list(cited.values()))):
         ws.notify(f"Nothing cited mentions {' or '.join(map(repr, unmet))}; this is the nearest that the sources come.")
-    for path in sorted({fact.source for fact in cited.values()}):
-        if not _matches_pin(ws, path):
-            ws.notify(f"{path} is no longer as pinned, and this answer is from the pinned text. See `kbc status`.")
+    shown = [fact.source for fact in cited.values()] + [hit.source for hit in answer.nearest]
+    warn_of_changed_sources(ws, shown, "this answer is")
     return answer
 
 
-def _matches_pin(ws: Workspace, path: str) -> bool:
-    pin = ws.state.pins.get(ws.index.by_path[path].id)
-    try:
-        return pin is None or ws.stamps.sha256(path) == pin.sha256
-    except OSError:
-        return True
+def _statement(ws: Workspace, claim: Claim, disputed: set[str]) -> Statement:
+    citations = [citation for fact in claim.facts for citation in citations_of(fact)]
+    for citation in citations:
+        info = ws.index.by_path[citation.source]
+        citation.title, citation.author, citation.date = info.title, info.author, info.date
+    contested = claim.verdict == "supported" and any(fact.id in disputed for fact in claim.facts)
+    reason = "" if claim.verdict == "supported" else claim.reason
+    return Statement(claim.text, claim.verdict, citations, reason, claim.synthesis, contested, checked_by(claim))
+
+
+def _as_told(claim: Claim) -> str:
+    if claim.synthesis:
+        return f"{claim.text} (synthesis)"
+    speaker = claim.facts[0].speaker if is_verbatim(claim) else ""
+    return f"{speaker}: {claim.text}" if speaker and not claim.text.startswith(speaker) else claim.text
+
+
+def _source_by_source(ws: Workspace, claims: list[Claim]) -> str:
+    by_source: dict[str, list[str]] = {}
+    for claim in claims:
+        by_source.setdefault(claim.facts[0].source, []).append(_as_told(claim))
+    return "\n".join(f"{ws.index.title_of(source)}: {' '.join(said)}" for source, said in by_source.items())

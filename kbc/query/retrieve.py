@@ -1,20 +1,26 @@
 """Finding the sentences that answer a question."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Collection
+from dataclasses import dataclass, field
 from itertools import accumulate
-from math import exp, inf
+from math import exp
 from typing import TYPE_CHECKING
 
-from kbc.query.question import Question, read_question
-from kbc.query.ranking import Candidate, best_first, find_passages, score_passages
-from kbc.query.relevance import is_settled, margin_by_words, margin_with_reranker
+from kbc.query.candidates import find_passages
+from kbc.query.fitness import can_answer, what_is_missing
+from kbc.query.question import read_question
+from kbc.query.ranking import Candidate, Scorer, best_first
+from kbc.query.relevance import NEAR, Margins, margins_by_words
 from kbc.query.second_hop import Chain, follow
-from kbc.query.selection import arrange, needed_sentences
+from kbc.query.selection import arrange, completed, needed_sentences
 from kbc.store.search_index import SearchIndex
 
 if TYPE_CHECKING:
     from kbc.models.local import LocalModels
+    from kbc.query.meaning import Judged
+
+_SENTENCES_CONSIDERED = 150
+_CLEAR_LEAD = 3.0
 
 
 @dataclass(slots=True)
@@ -27,6 +33,8 @@ class Hit:
     """From 0 to 1, and comparable only within one retrieval."""
     needed: bool = False
     """Whether an extractive answer should quote it."""
+    passage: range = range(0)
+    """The positions of the sentences of its passage."""
 
 
 @dataclass(slots=True)
@@ -34,56 +42,92 @@ class Retrieval:
     hits: list[Hit]
     """Best first."""
     answerable: bool
-    """Whether they pass the relevance floor."""
+    """Whether they answer what was asked."""
+    relevant: bool = False
+    """Whether they are at least on its subject."""
+    missing: str = ""
+    """What keeps relevant hits from answering, such as "a reason"."""
+    answer: list[Hit] = field(default_factory=list)
+    """All the needed sentences, whatever the limit on hits, the most needed first."""
 
 
-def retrieve(index: SearchIndex, question: str, limit: int = 10, models: "LocalModels | None" = None) -> Retrieval:
-    asked = read_question(index, question)
-    ranked = best_first(score_passages(index, asked, find_passages(index, asked, limit)))
-    if models and asked.weights and not is_settled(ranked):
-        ranked, chains, margin = _judge_with_models(index, asked, ranked, models)
-    else:
-        chains, margin = _judge_by_words(index, asked, ranked)
+@dataclass(slots=True)
+class Ranking:
+    scorer: Scorer
+    ranked: list[Candidate]
+    chains: list[Chain]
+    judged: "Judged | None" = None
+
+    def refine(self, models: "LocalModels") -> None:
+        from kbc.query.meaning import judge
+
+        self.judged = judge(self.scorer, self.ranked, models)
+        if self.judged:
+            self.ranked = self.judged.ranked
+
+    def is_settled(self) -> bool:
+        """Whether one sentence has all the words and no rival, so that a model would only agree."""
+        if not self.ranked or sum(self.ranked[0].said.values()) < 0.95:
+            return False
+        return all(self.ranked[0].score - rival.score >= _CLEAR_LEAD for rival in self.ranked[1:2])
+
+    def able_to_answer(self) -> list[Candidate]:
+        return [found for found in self.ranked[:_SENTENCES_CONSIDERED] if can_answer(self.scorer.question, found)]
+
+    def margins(self, best: Candidate) -> Margins:
+        return margins_by_words(self.scorer, best, self.ranked, self.chains[0] if self.chains else None)
+
+    def margin(self, best: Candidate) -> float:
+        by_words = min(self.margins(best))
+        # The reranker was trained on questions, and scores keywords low even where a sentence has them all.
+        has_all_keywords = self.scorer.question.wanted.kind in ("words", "survey") and sum(best.said.values()) > 0.999
+        return self.judged.margin(best, by_words) if self.judged and not has_all_keywords else by_words
+
+
+def rank(index: SearchIndex, question: str, limit: int = 10, within: Collection[str] | None = None) -> Ranking:
+    """By words alone."""
+    scorer = Scorer(index, read_question(index, question, None if within is None else index.source_ids(within)))
+    ranked = best_first(scorer.score(find_passages(index, scorer.question, scorer.sources, limit)))
+    return Ranking(scorer, ranked, follow(scorer, ranked) if ranked else [])
+
+
+def retrieve(
+    index: SearchIndex,
+    question: str,
+    limit: int = 10,
+    models: "LocalModels | None" = None,
+    within: Collection[str] | None = None,
+    one_a_passage: bool = False,
+) -> Retrieval:
+    """`within` has the paths of the only sources to search. `one_a_passage` keeps only each passage's best hit."""
+    ranking = rank(index, question, limit, within)
+    if models and ranking.scorer.question.weights and not ranking.is_settled():
+        ranking.refine(models)
+    asked, ranked = ranking.scorer.question, ranking.ranked
     if not ranked:
         return Retrieval([], False)
-    needed = needed_sentences(asked, ranked, chains)
-    order = arrange(ranked, needed, chains, max(limit, 0))
+    able = ranking.able_to_answer()
+    needed = needed_sentences(asked, able, ranking.chains) if able else []
+    quoted = completed(asked, needed, able, ranked) if able else []
+    passes = able and ranking.margin(able[0]) >= 0
+    missing = what_is_missing(asked, quoted, ranked[0]) if passes else asked.wanted.description
+    relevant = not missing or ranking.margins(ranked[0]).subject > NEAR
+
+    def hit(found: Candidate, score: float) -> Hit:
+        passage = range(found.passage.first, found.passage.first + len(found.passage.sentences))
+        share = exp(min(score - ranked[0].score, 0) / 4)
+        return Hit(found.passage.source, found.number, found.text, share, found in quoted, passage)
+
+    order = arrange(ranked, needed, ranking.chains, max(limit, 0), one_a_passage)
     # A sentence that was moved up counts as much as the best one below it.
     scores = reversed(list(accumulate((found.score for found in reversed(order)), max)))
-    hits = [
-        Hit(found.passage.source, found.number, found.text, exp(min(score - ranked[0].score, 0) / 4), found in needed)
-        for found, score in zip(order, scores, strict=True)
-    ]
-    return Retrieval(hits, margin >= 0)
+    answer = [hit(found, found.score) for found in quoted]
+    return Retrieval(list(map(hit, order, scores)), not missing, relevant, missing, answer)
 
 
 def prepare(index: SearchIndex, models: "LocalModels | None", progress: Callable[[int, int], None]) -> None:
     """Embeds the passages that are new. Retrieval also works without this, on fewer candidates."""
     if models:
-        from kbc.query.meaning import embed_new_passages
+        from kbc.query.vectors import embed_new_passages
 
         embed_new_passages(index, models, progress)
-
-
-def _judge_by_words(index: SearchIndex, question: Question, ranked: list[Candidate]) -> tuple[list[Chain], float]:
-    """The chains to second sources, and the margin over the relevance floor."""
-    if not ranked:
-        return [], -inf
-    chains = follow(index, question, ranked)
-    return chains, margin_by_words(question, ranked, chains[0] if chains else None, index.totals().passages)
-
-
-def _judge_with_models(
-    index: SearchIndex, question: Question, ranked: list[Candidate], models: "LocalModels"
-) -> tuple[list[Candidate], list[Chain], float]:
-    from kbc.query.meaning import can_judge, nearest_passages, rerank
-
-    if not can_judge(models, question.text, ranked):
-        return ranked, *_judge_by_words(index, question, ranked)
-    nearest = nearest_passages(index, models, question.text)
-    ranked = best_first(ranked + score_passages(index, question, set(nearest) - {found.passage.id for found in ranked}))
-    chains, margin = _judge_by_words(index, question, ranked)
-    logit = rerank(models, question.text, ranked, nearest) if ranked else None
-    if logit is not None:
-        margin = margin_with_reranker(margin, ranked, logit)
-    return best_first(ranked), chains, margin

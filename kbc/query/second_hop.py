@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from kbc.query.question import Question
-from kbc.query.ranking import Candidate, best_first, score_passages, weight_beyond
+from kbc.query.question import weight_beyond
+from kbc.query.ranking import Candidate, Scorer, best_first
 from kbc.query.titles import titles_in
-from kbc.store.search_index import Passage, SearchIndex
+from kbc.store.search_index import Passage
 from kbc.text.terms import content_terms
 
 _STARTS = 4
@@ -35,9 +35,9 @@ class Chain:
     """Whether that name is a title: one passage names the other's source, or the question names both."""
 
 
-def follow(index: SearchIndex, question: Question, ranked: list[Candidate]) -> list[Chain]:
+def follow(scorer: Scorer, ranked: list[Candidate]) -> list[Chain]:
     """The chains that start at the best passages or at a source that the question names, best first."""
-    pool = _Pool(index, question, ranked)
+    pool, question = _Pool(scorer, ranked), scorer.question
     pool.add_sources(question.sources)
     bonus = {source: min(_NAMED_BONUS, weight) for source, weight in question.sources.items()}
     leaders = [sentences[0] for sentences in pool.sentences.values()]
@@ -49,29 +49,29 @@ def follow(index: SearchIndex, question: Question, ranked: list[Candidate]) -> l
 class _Pool:
     """The scored sentences of each passage seen so far, best first."""
 
-    def __init__(self, index: SearchIndex, question: Question, ranked: list[Candidate]) -> None:
-        self.index, self.question = index, question
+    def __init__(self, scorer: Scorer, ranked: list[Candidate]) -> None:
+        self._scorer, self.index, self.question = scorer, scorer.index, scorer.question
         self.sentences: dict[int, list[Candidate]] = {}
         self._searched: set[int] = set()
         self._keep(ranked)
 
     def add(self, ids: Iterable[int]) -> None:
         if new := set(ids) - self.sentences.keys():
-            self._keep(best_first(score_passages(self.index, self.question, new)))
+            self._keep(best_first(self._scorer.score(new)))
 
     def add_sources(self, source_ids: Iterable[int]) -> None:
         """Each source's opening, which says what it is, and its best passages for the question."""
         new = set(source_ids) - self._searched
         self._searched |= new
-        rarest = self.question.rarest(0, least=8)
-        self.add([*new, *(found for source in new for found in self.index.matching_in_source(source, rarest, 2))])
+        self.add([*new, *(found for source in new for found in self._scorer.sources.best_passages(source, 2))])
 
     def _keep(self, ranked: list[Candidate]) -> None:
         for candidate in ranked:
             self.sentences.setdefault(candidate.passage.id, []).append(candidate)
 
 
-def _chains_from(pool: _Pool, start: Candidate, bonus: dict[int, float]) -> list[Chain]:
+def _leads(pool: _Pool, start: Candidate) -> tuple[dict[int, Candidate], dict[str, Candidate]]:
+    """The other sources and the rare names that a passage mentions, each with the sentence that does."""
     index, question = pool.index, pool.question
     titles: dict[int, Candidate] = {}
     names: dict[str, Candidate] = {}
@@ -85,8 +85,14 @@ def _chains_from(pool: _Pool, start: Candidate, bonus: dict[int, float]) -> list
                 names.setdefault(" ".join(name_terms), sentence)
     frequencies = index.frequencies({term for name in names for term in name.split()})
     rare = [name for name in names if 1 < min(frequencies.get(t, 0) for t in name.split()) <= _RARE_NAME_PASSAGES][:12]
+    return titles, {name: names[name] for name in rare}
+
+
+def _chains_from(pool: _Pool, start: Candidate, bonus: dict[int, float]) -> list[Chain]:
+    index = pool.index
+    titles, names = _leads(pool, start)
     pool.add_sources(list(titles)[:_SOURCES_FOLLOWED])
-    pool.add(index.matching([name.split() for name in rare], 6, 12 * _RARE_NAME_PASSAGES))
+    pool.add(index.matching([name.split() for name in names], 6, 12 * _RARE_NAME_PASSAGES))
 
     own_name = titles_in(index, start.passage.title.partition(" (")[0]).get(start.passage.source_id)
     chains = []
@@ -99,7 +105,7 @@ def _chains_from(pool: _Pool, start: Candidate, bonus: dict[int, float]) -> list
             first, link = titles[passage.source_id], _TITLE_LINK
         elif own_name and _mentions(passage, own_name):
             link = _BACK_LINK
-        elif shared := [name for name in rare if _mentions(passage, name)]:
+        elif shared := [name for name in names if _mentions(passage, name)]:
             first, link = names[shared[0]], _NAME_LINK
         both_named = passage.source_id in bonus and start.passage.source_id in bonus
         cover = sum(start.around.values()) + weight_beyond(sentences[0].around, start.around)

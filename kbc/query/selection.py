@@ -1,13 +1,24 @@
 """From scored sentences to the order of the hits, and the few that an answer has to quote."""
 
 import re
+from itertools import takewhile
+from math import exp
 
-from kbc.query.question import Question
-from kbc.query.ranking import Candidate, weight_beyond
+from kbc.query.question import Question, weight_beyond
+from kbc.query.ranking import Candidate
 from kbc.query.second_hop import Chain
 
-_MOST_NEEDED = 4
+ANSWER_CHARACTERS = 1200
+"""What an answer in the sources' own sentences may add up to."""
+
+_SURE_ENOUGH = 0.9
+_LEAST_CHANCE = 0.02
+_MOST_GUESSES = 8
+_MOST_ITEMS = 8
+_SOURCES_SURVEYED = 8
+_SURVEYED_SHARE = 0.7
 _KEPT_BY_SCORE = 3
+_NEEDED_AMONG_HITS = 4
 _MOST_JOINING = 4
 _NEAR_TIE_ELSEWHERE = 2.0
 _NEAR_TIE_IN_SOURCE = 0.25
@@ -20,6 +31,8 @@ _SEVERAL_SIDES = re.compile(
 
 def needed_sentences(question: Question, ranked: list[Candidate], chains: list[Chain]) -> list[Candidate]:
     """The best sentence, then a second source's part, the other sides of a comparison, and near-ties."""
+    if question.wanted.kind == "survey":
+        return _best_of_each_source(ranked)
     best = ranked[0]
     needed = [best]
     if chains and _takes_two(best, chains[0]):
@@ -27,12 +40,34 @@ def needed_sentences(question: Question, ranked: list[Candidate], chains: list[C
     if _SEVERAL_SIDES.search(question.text):
         for _ in range(2):
             needed += _other_side(ranked, needed)
-    return list(dict.fromkeys(needed + _near_ties(ranked)))[:_MOST_NEEDED]
+    needed += _near_ties(ranked)
+    return list(dict.fromkeys(needed))
 
 
-def arrange(ranked: list[Candidate], needed: list[Candidate], chains: list[Chain], limit: int) -> list[Candidate]:
-    """The leading few, the needed ones (which are the last to be cut), the rest, and the sources that chains add."""
-    order = list(dict.fromkeys(needed + ranked[:_KEPT_BY_SCORE]))
+def completed(
+    question: Question, needed: list[Candidate], ranked: list[Candidate], scored: list[Candidate]
+) -> list[Candidate]:
+    """What an answer quotes, the most needed first. The less sure the best sentence is, the more of its rivals follow.
+
+    `ranked` has the sentences that can answer, and `scored` has all.
+    """
+    if question.wanted.kind == "survey":
+        return needed
+    places = {(found.passage.source_id, found.number): found for found in scored}
+    chosen = needed + _likeliest(ranked)
+    return list(dict.fromkeys(part for found in chosen for part in (found, *_sequel(question, found, places))))
+
+
+def arrange(
+    ranked: list[Candidate], needed: list[Candidate], chains: list[Chain], limit: int, one_a_passage: bool
+) -> list[Candidate]:
+    """The leading few, the most needed ones (which are the last to be cut), the rest, and what chains add."""
+    needed = needed[:_NEEDED_AMONG_HITS]
+    if one_a_passage:
+        leaders = {found.passage.id: found for found in reversed(ranked)}
+        ranked = [found for found in ranked if leaders[found.passage.id] is found]
+        needed = [leaders.setdefault(found.passage.id, found) for found in needed]
+    order = list(dict.fromkeys(ranked[:1] + needed + ranked[:_KEPT_BY_SCORE]))
     sources = {candidate.passage.source_id for candidate in order}
     joining = []
     for chain in (chain for chain in chains if chain.linked):
@@ -44,6 +79,58 @@ def arrange(ranked: list[Candidate], needed: list[Candidate], chains: list[Chain
     joining = joining[: min(_MOST_JOINING, max(limit - len(order) - 1, 0) * 2 // 3)]
     chosen = dict.fromkeys(list(dict.fromkeys(order + joining + ranked))[:limit])
     return [found for found in dict.fromkeys(ranked[:_KEPT_BY_SCORE] + needed + ranked + joining) if found in chosen]
+
+
+def _likeliest(ranked: list[Candidate]) -> list[Candidate]:
+    """As many sentences as it takes to be fairly sure that one of them answers. A repeated one counts once."""
+    if ranked[0].signals.defines == 1:
+        ranked = [found for found in ranked if found.signals.defines >= 0.5]
+    odds = [exp(found.score - ranked[0].score) for found in ranked[:50]]
+    total, covered = sum(odds), 0.0
+    chosen: dict[str, tuple[float, Candidate]] = {}
+    for found, chance in zip(ranked[:_MOST_GUESSES], odds, strict=False):
+        if covered >= _SURE_ENOUGH * total or chance < _LEAST_CHANCE * total:
+            break
+        # What is said of "mw-2" is no guess at "mw-3".
+        if (
+            found.passage.source_id != ranked[0].passage.source_id
+            or found.signals.numbered >= ranked[0].signals.numbered
+        ):
+            chosen.setdefault(found.text, (chance / (len(found.text) + 150), found))
+        covered += chance
+    # There is room for only so many characters, so a short sentence goes before a long one that is hardly likelier.
+    return [found for _, found in sorted(chosen.values(), key=lambda pair: -round(pair[0], 9))]
+
+
+def _sequel(question: Question, found: Candidate, places: dict[tuple[int, int], Candidate]) -> list[Candidate]:
+    """What completes a sentence: the list or formula that it introduces, or the reason that follows a statement."""
+    following = []
+    for step in range(1, _MOST_ITEMS + 1):
+        other = places.get((found.passage.source_id, found.number + step))
+        if other is None or other.passage.section != found.passage.section:
+            break
+        following.append(other)
+    if found.text.endswith((":", "：")) or question.wanted.kind == "list":
+        items = list(takewhile(lambda other: other.sentence.kind == "item", following))
+        firsts = {item.sentence.block: item for item in reversed(items)}
+        if firsts or found.text.endswith((":", "：")):
+            return list(reversed(firsts.values())) or following[:1]
+    if question.wanted.kind == "reason" and not found.signals.reason:
+        return [other for other in following[:1] if other.sentence.block == found.sentence.block]
+    return []
+
+
+def _best_of_each_source(ranked: list[Candidate]) -> list[Candidate]:
+    """Up to two sentences of each source that speaks of the whole subject."""
+    least = _SURVEYED_SHARE * max(sum(found.said.values()) for found in ranked)
+    # "Context rot" is not every sentence with both words.
+    least_pairs = _SURVEYED_SHARE * ranked[0].signals.pairs if len(ranked[0].own) == 2 else 0
+    by_source: dict[int, list[Candidate]] = {}
+    for found in ranked:
+        has_subject = found.own and sum(found.said.values()) >= least and found.signals.pairs >= least_pairs
+        if has_subject and not found.signals.fragment:
+            by_source.setdefault(found.passage.source_id, []).append(found)
+    return [found for own in list(by_source.values())[:_SOURCES_SURVEYED] for found in own[:2]] or ranked[:1]
 
 
 def _takes_two(best: Candidate, chain: Chain) -> bool:
@@ -75,9 +162,14 @@ def _near_ties(ranked: list[Candidate]) -> list[Candidate]:
             else best.by_words - other.by_words <= _NEAR_TIE_ELSEWHERE
         )
         # A title that names the subject lifts its source far, and must not silence another that says it all.
-        says_all = not same_source and len(other.said) >= 3 and sum(other.said.values()) > 0.999
+        says_all = (
+            not same_source
+            and len(other.own) >= (2 if other.signals.measure else 3)
+            and sum(other.said.values()) > 0.999
+        )
         if (
             (near or says_all)
+            and other.signals.defines >= best.signals.defines
             and best.said
             and other.said.keys() >= best.said.keys()
             and not (same_source and other.text == best.text)

@@ -1,9 +1,12 @@
 """Other terms that a source may use for a word of the question, beyond what stemming joins."""
 
+from collections.abc import Iterable
 from functools import cache
 
+from kbc.english import CARDINALS
 from kbc.store.search_index import SearchIndex
-from kbc.text.terms import terms
+from kbc.text.language import FUNCTION_WORDS
+from kbc.text.terms import stemmer, terms
 
 # Irregular forms, and the adjectives that ask for a measure.
 _FAMILIES = """
@@ -19,24 +22,95 @@ _FAMILIES = """
     big bigger biggest large larger largest size, fast faster fastest speed, far distance,
     hot hotter cold colder warm warmer temperature, expensive cheap cheaper cheapest cost price
 """
+_COMPOUNDING = ("german", "dutch", "swedish", "danish", "norwegian", "finnish", "hungarian")
+_LINKING_LETTERS = ("", "s", "n", "en", "e", "es")
+_SHORTEST_PART = 4
+_COMMON_SHARE = 0.1
 
 
-def other_forms(index: SearchIndex, term: str, known: bool) -> dict[str, int]:
-    """Such terms as the index holds, with their frequencies. Only a term that is not `known` is taken for a typo."""
-    if not (term.isascii() and term.isalpha()):
-        return {}
-    forms = index.frequencies(_families().get(term, ()))
-    if len(term) >= 5:
-        for other, frequency in index.terms_starting(term[:5] if known else term[:2]).items():
-            if other.isalpha() and (_same_root(term, other) or (not known and _one_slip_apart(term, other))):
-                forms[other] = frequency
-    forms.pop(term, None)
-    return forms
+class WordForms:
+    """The index stems all Latin script as English. Another language's stemmer joins its terms here, at search time."""
+
+    def __init__(self, index: SearchIndex, language: str) -> None:
+        self._index = index
+        self._language = language or _language_of_sources(index)
+
+    def of(self, term: str, known: bool) -> dict[str, int]:
+        """Such terms as the index holds, with their frequencies. Only a term that is not `known` may be a typo."""
+        forms = self._index.frequencies(family_of(term))
+        if term.isalpha() and term < "\u0530":
+            forms |= self._near_spellings(term, known) | self._inflections(term) | self._compounds(term)
+        forms.pop(term, None)
+        return forms
+
+    def written_as_one(self, pairs: Iterable[tuple[str, str]]) -> dict[tuple[str, str], dict[str, int]]:
+        """As "speed-up" and "speedup"."""
+        joined = {pair: "".join(pair) for pair in pairs if "".join(pair).isascii() and pair[0].isalpha()}
+        found = self._index.frequencies(joined.values())
+        return {pair: {term: found[term]} for pair, term in joined.items() if term in found}
+
+    def with_compounds_split(self, shares: dict[str, float]) -> dict[str, float]:
+        """A compound that no source uses gives way to its parts, if the sources have both."""
+        if self._language not in _COMPOUNDING:
+            return shares
+        known = self._index.frequencies(shares)
+        return {
+            part: share for term, share in shares.items() for part in ((term,) if term in known else self._parts(term))
+        }
+
+    def _parts(self, term: str) -> tuple[str, ...]:
+        splits = [
+            (term[:at].removesuffix(link), term[at:])
+            for at in range(_SHORTEST_PART, len(term) - _SHORTEST_PART + 1)
+            for link in _LINKING_LETTERS
+        ]
+        known = self._index.frequencies({part for split in splits for part in split if len(part) >= _SHORTEST_PART})
+        possible = (split for split in splits if known.keys() >= set(split))
+        return max(possible, key=lambda split: known[split[0]] * known[split[1]], default=(term,))
+
+    def _near_spellings(self, term: str, known: bool) -> dict[str, int]:
+        nearby = self._index.terms_starting(term[:5] if known else term[:2]) if len(term) >= 5 else {}
+        return {
+            other: frequency
+            for other, frequency in nearby.items()
+            if other.isalpha() and (_same_root(term, other) or (not known and _one_slip_apart(term, other)))
+        }
+
+    def _inflections(self, term: str) -> dict[str, int]:
+        if self._language not in FUNCTION_WORDS or self._language == "russian":
+            return {}
+        stem = stemmer(self._language)
+        root = stem(term)
+        nearby = self._index.terms_starting(root[: max(len(root) - 1, 3)])
+        if self._language in ("german", "dutch"):
+            nearby |= self._index.terms_starting(f"ge{root}")
+        return {other: frequency for other, frequency in nearby.items() if root in (stem(other), stem(other[2:]))}
+
+    def _compounds(self, term: str) -> dict[str, int]:
+        if self._language not in _COMPOUNDING or len(term) < _SHORTEST_PART:
+            return {}
+        root = max(stemmer(self._language)(term.removesuffix("ung")), term[:_SHORTEST_PART], key=len)
+        holding = self._index.terms_starting(root) | self._index.terms_ending(term)
+        return {other: frequency for other, frequency in holding.items() if len(other) >= len(root) + _SHORTEST_PART}
+
+
+def _language_of_sources(index: SearchIndex) -> str:
+    """For keywords, which show no language: any whose commonest words are all common in the sources."""
+    markers = {language: terms(" ".join(words[:3])) for language, words in FUNCTION_WORDS.items()}
+    found = index.frequencies({term for words in markers.values() for term in words})
+    least = {language: min(found.get(term, 0) for term in words) for language, words in markers.items()}
+    likeliest = max(least, key=least.__getitem__)
+    return likeliest if least[likeliest] > _COMMON_SHARE * index.totals().passages else "english"
+
+
+def family_of(term: str) -> list[str]:
+    return _families().get(term, [])
 
 
 @cache
 def _families() -> dict[str, list[str]]:
-    return {term: family for family in map(terms, _FAMILIES.split(",")) for term in family}
+    numbers = [f"{word} {value}" for word, value in CARDINALS.items() if value > 1]
+    return {term: family for family in map(terms, _FAMILIES.split(",") + numbers) for term in family}
 
 
 def _same_root(first: str, second: str) -> bool:

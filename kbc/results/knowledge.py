@@ -13,6 +13,11 @@ class Citation:
     place: str
     """As a page shows it, such as "handbook.md:12"."""
     fact: str
+    title: str = ""
+    """Of the source, like the author and the date."""
+    author: str = ""
+    date: str = ""
+    speaker: str = ""
 
 
 @dataclass
@@ -29,17 +34,12 @@ class Statement:
 
 
 @dataclass
-class Answer(WriteResult):
-    question: str = ""
-    answered: bool = False
-    answer: str = ""
-    statements: list[Statement] = field(default_factory=list)
-    filed: list[str] = field(default_factory=list)
-    held: list[str] = field(default_factory=list)
-    """Ids of what waits in review."""
+class Part:
+    """The smallest piece of a passage that can be cited."""
 
-    def _exit_codes(self) -> tuple[int, ...]:
-        return (*super()._exit_codes(), int(not self.answered), 3 if self.held and not self.filed else 0)
+    text: str
+    fact: str
+    speaker: str = ""
 
 
 @dataclass
@@ -49,6 +49,34 @@ class Hit:
     place: str
     fact: str
     score: float
+    title: str = ""
+    """Of the source, like the author and the date."""
+    author: str = ""
+    date: str = ""
+    section: list[str] = field(default_factory=list)
+    speaker: str = ""
+    parts: list[Part] = field(default_factory=list)
+    """Where whole passages were asked for, all of this one. `fact` and `place` are then those of its best part."""
+
+
+@dataclass
+class Answer(WriteResult):
+    question: str = ""
+    answered: bool = False
+    answer: str = ""
+    statements: list[Statement] = field(default_factory=list)
+    filed: list[str] = field(default_factory=list)
+    held: list[str] = field(default_factory=list)
+    """Ids of what waits in review."""
+    by_source: bool = False
+    """Whether the question asked what each source says. The statements are then grouped by source."""
+    nearest: list[Hit] = field(default_factory=list)
+    """Where nothing answers, the passage that comes nearest, if any is on the subject. It is never filed."""
+    missing: str = ""
+    """What that passage does not give, such as "a reason"."""
+
+    def _exit_codes(self) -> tuple[int, ...]:
+        return (*super()._exit_codes(), int(not self.answered), 3 if self.held and not self.filed else 0)
 
 
 @dataclass

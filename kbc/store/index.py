@@ -128,7 +128,7 @@ class Index:
             self._passages[source.id] = source.extraction.passages
         ids = ((number, source.id) for number in self._fact_numbers(source.id))
         self.db.executemany("insert or replace into fact_ids values (?, ?)", ids)
-        self.search.add(source.path, source.title, document.sentences)
+        self.search.add(source.path, source.title, document.sentences, document.author, document.date)
 
     def remove(self, source_id: str) -> None:
         if source_id not in self.sources:

@@ -8,23 +8,30 @@ import json
 import re
 import sqlite3
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from hashlib import blake2b
 from typing import Any, NamedTuple
 
+import orjson
+
 from kbc.document import Sentence
+from kbc.english import MONTH_NAMES
 from kbc.text.terms import content_terms, ideographs, terms
 
 LONGEST_NAME = 8
 """In terms. A longer title is still searched, but not recognised where another source mentions it."""
 
-_PASSAGE_CHARACTERS = 1500
+_PASSAGE_CHARACTERS = 1200
+_SHORT_PARAGRAPH = 250
+"""In bytes, so that it is about as many words in any script."""
+_AUTHOR_TERMS = 24
 _SCHEMA = (
     """CREATE TABLE IF NOT EXISTS search_sources (
-        source TEXT PRIMARY KEY, id INTEGER UNIQUE, last_id INTEGER, title TEXT, flushed INTEGER) WITHOUT ROWID""",
+        source TEXT PRIMARY KEY, id INTEGER UNIQUE, last_id INTEGER, title TEXT, label_terms TEXT, flushed INTEGER
+        ) WITHOUT ROWID""",
     "CREATE INDEX IF NOT EXISTS search_unflushed ON search_sources (id) WHERE NOT flushed",
-    """CREATE TABLE IF NOT EXISTS search_passages (id INTEGER PRIMARY KEY, source_id INTEGER, depth INTEGER,
-        first INTEGER, kind TEXT, section TEXT, heading_terms TEXT, sentence_terms TEXT, texts TEXT)""",
+    """CREATE TABLE IF NOT EXISTS search_passages (id INTEGER PRIMARY KEY, source_id INTEGER, first INTEGER,
+        section TEXT, section_terms TEXT, sentence_terms TEXT, sentences TEXT)""",
     """CREATE TABLE IF NOT EXISTS search_names (
         name TEXT, source_id INTEGER, PRIMARY KEY (name, source_id)) WITHOUT ROWID""",
     "CREATE TABLE IF NOT EXISTS search_terms (term TEXT PRIMARY KEY, passages INTEGER) WITHOUT ROWID",
@@ -34,12 +41,20 @@ _SCHEMA = (
     """CREATE VIRTUAL TABLE IF NOT EXISTS search_text USING fts5(
         heading, body, content='', tokenize="ascii tokenchars '+#.'''")""",
 )
-_SELECT_PASSAGES = """SELECT p.id, source_id, source, title, section, first, kind, heading_terms, sentence_terms, texts
-    FROM search_passages p JOIN search_sources s ON s.id = source_id"""
+_SELECT_PASSAGES = """SELECT p.id, source_id, source, title, section, first, label_terms, section_terms, sentence_terms,
+    sentences FROM search_passages p JOIN search_sources s ON s.id = source_id"""
+
+
+class IndexedSentence(NamedTuple):
+    text: str
+    kind: str
+    block: int
+    speaker: str
+    is_content: bool
 
 
 class Passage(NamedTuple):
-    """A paragraph or part of a long one, a list item, a row or a code block."""
+    """A paragraph, part of a long one or a few short ones, a list with its introduction, a row or a code block."""
 
     id: int
     source_id: int
@@ -49,12 +64,20 @@ class Passage(NamedTuple):
     section: str
     first: int
     """The position of its first sentence in the source."""
-    kind: str
-    heading_terms: str
-    """Of the title and the section, joined by spaces."""
+    label_terms: str
+    """Of the source's title, author, date and file name, joined by spaces."""
+    section_terms: str
     sentence_terms: list[str]
-    """Of each sentence, joined by spaces."""
-    texts: list[str]
+    """Of each sentence and its speaker, joined by spaces."""
+    sentences: list[IndexedSentence]
+
+    @property
+    def heading_terms(self) -> str:
+        return f"{self.label_terms} {self.section_terms}"
+
+    @property
+    def text(self) -> str:
+        return " ".join(sentence.text for sentence in self.sentences)
 
 
 class Totals(NamedTuple):
@@ -76,24 +99,22 @@ class SearchIndex:
         for statement in _SCHEMA:
             self._db.execute(statement)
 
-    def add(self, source: str, title: str, sentences: Sequence[Sentence]) -> None:
+    def add(self, source: str, title: str, sentences: Sequence[Sentence], author: str = "", date: str = "") -> None:
         """Adds a source, or replaces it."""
         self.remove(source)
         source_id = int.from_bytes(blake2b(source.encode(), digest_size=8).digest()) >> 2
         rows: list[tuple[int | str, ...]] = []
-        section, depth, heading = None, 0, ""
         for run in _passage_runs(sentences):
-            opening = sentences[run.start]
-            depth += 1
-            if opening.section != section:
-                section, depth, heading = opening.section, 0, " ".join(terms(" ".join((title, *opening.section))))
-            texts = [sentences[number].text for number in run]
-            body = "\n".join([" ".join(terms(text) + ideographs(text)) for text in texts])
-            row = (source_id, depth, run.start, opening.kind, " / ".join(section), heading, body, _encode(texts))
+            own = sentences[run.start : run.stop]
+            section = " / ".join(own[0].section)
+            body = "\n".join([_joined_terms(f"{s.text} {s.speaker}") for s in own])
+            stored = _encode([(s.text, s.kind, s.block, s.speaker, s.is_content) for s in own])
+            row = (source_id, run.start, section, _joined_terms(section), body, stored)
             rows.append((source_id + len(rows), *row))
-        self._db.executemany("INSERT INTO search_passages VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", rows)
+        self._db.executemany("INSERT INTO search_passages VALUES (?, ?, ?, ?, ?, ?, ?)", rows)
         self._db.execute(
-            "INSERT INTO search_sources VALUES (?, ?, ?, ?, 0)", (source, source_id, source_id + len(rows) - 1, title)
+            "INSERT INTO search_sources VALUES (?, ?, ?, ?, ?, 0)",
+            (source, source_id, source_id + len(rows) - 1, title, _label_terms(source, title, author, date)),
         )
         self._db.executemany("INSERT INTO search_names VALUES (?, ?)", [(n, source_id) for n in _names(source, title)])
 
@@ -126,37 +147,52 @@ class SearchIndex:
         sql = "SELECT term, passages FROM search_terms WHERE term >= ?1 AND term < ?1 || char(1114111) LIMIT 2000"
         return dict(self._db.execute(sql, (prefix,)).fetchall())
 
+    def terms_ending(self, suffix: str) -> dict[str, int]:
+        """The same for those that end with `suffix`. It reads every term."""
+        sql = "SELECT term, passages FROM search_terms WHERE substr(term, -length(?1)) = ?1 LIMIT 2000"
+        return dict(self._db.execute(sql, (suffix,)).fetchall())
+
+    def extents(self) -> dict[int, int]:
+        """How many passages each source has, by id in rising order."""
+        return dict(self._db.execute("SELECT id, last_id - id + 1 FROM search_sources ORDER BY id").fetchall())
+
+    def source_ids(self, sources: Iterable[str]) -> frozenset[int]:
+        return frozenset(row[0] for row in self._select_among("SELECT id FROM search_sources WHERE source", sources))
+
+    def holding(self, forms: Iterable[str], first: int = 0, last: int = 2**63 - 1) -> list[int]:
+        """Every passage from `first` to `last` that holds one of the terms, in rising order."""
+        sql = "SELECT json_group_array(rowid) FROM search_text WHERE search_text MATCH ? AND rowid BETWEEN ? AND ?"
+        ids: list[int] = orjson.loads(self._db.execute(sql, (_any_of(zip(forms)), first, last)).fetchone()[0])
+        return ids
+
     def matching(
-        self, groups: Iterable[Iterable[str]], limit: int, read_at_most: int, helped_by: Sequence[str] = ()
+        self,
+        groups: Iterable[Iterable[str]],
+        limit: int,
+        read_at_most: int,
+        helped_by: Sequence[str] = (),
+        within: Collection[int] | None = None,
     ) -> list[int]:
         """The passages that hold every term of any one group, best first by BM25 among the first `read_at_most`.
 
-        The terms in `helped_by` add to a passage's score without being enough to find it.
+        Terms joined by spaces are a phrase. Those in `helped_by` add to a passage's score without being enough to
+        find it. `within` has the ids of the only sources to search.
         """
         expression = _any_of(groups)
         if expression and helped_by:
             expression = f"({expression}) AND ({expression} OR {_any_of(zip(helped_by))})"
-        sql = """SELECT id FROM (SELECT rowid id, bm25(search_text) score FROM search_text WHERE search_text MATCH ?
-            ORDER BY rowid LIMIT ?) ORDER BY score, id LIMIT ?"""
-        return [row[0] for row in self._db.execute(sql, (expression, read_at_most, limit))] if expression else []
-
-    def matching_in_source(self, source_id: int, wanted: Sequence[str], limit: int) -> list[int]:
-        """The source's passages that hold most of the terms, where an earlier term counts for more."""
-        # Not FTS5: its BM25 would first count each term across the whole base.
-        holds = "+".join(f"(instr(words, ?) > 0) * {2 * len(wanted) - at}" for at in range(len(wanted))) or "0.0"
-        sql = f"""SELECT id FROM (
-            SELECT id, ' ' || heading_terms || ' ' || replace(sentence_terms, char(10), ' ') || ' ' words
-            FROM search_passages WHERE id BETWEEN ?1 AND (SELECT last_id FROM search_sources WHERE id = ?1) LIMIT 400
-            ) ORDER BY {holds} DESC, id LIMIT ?"""
-        return [row[0] for row in self._db.execute(sql, (source_id, *(f" {term} " for term in wanted), limit))]
+        sql = """SELECT id FROM (SELECT rowid id, bm25(search_text) score FROM search_text WHERE search_text MATCH ?1
+            AND (?2 IS NULL OR (SELECT source_id FROM search_passages WHERE id = search_text.rowid)
+                IN (SELECT value FROM json_each(?2)))
+            ORDER BY rowid LIMIT ?3) ORDER BY score, id LIMIT ?4"""
+        values = (expression, None if within is None else _encode(list(within)), read_at_most, limit)
+        return [row[0] for row in self._db.execute(sql, values)] if expression else []
 
     def passages(self, ids: Iterable[int]) -> list[Passage]:
         return sorted(map(_passage, self._select_among(f"{_SELECT_PASSAGES} WHERE p.id", ids)))
 
-    def leading_passages(self, limit: int) -> list[Passage]:
-        """All passages, or if there are too many, those nearest the start of their section and source."""
-        sql = "SELECT id FROM search_passages ORDER BY kind = 'code', depth, first, id LIMIT ?"
-        return self.passages(row[0] for row in self._db.execute(sql, (limit,)))
+    def all_passages(self) -> Iterator[Passage]:
+        return map(_passage, self._db.execute(f"{_SELECT_PASSAGES} ORDER BY p.id"))
 
     def sources_named(self, names: Iterable[str]) -> list[tuple[str, int]]:
         """(name, source id) for each name, as content terms joined by spaces, that is a title or a file's name."""
@@ -168,7 +204,8 @@ class SearchIndex:
 
     def _post(self, spans: Iterable[tuple[int, int]], sign: int) -> None:
         """Puts spans of stored passages into the full-text index and the counts, or with -1 takes them out."""
-        select = "SELECT id, heading_terms, sentence_terms FROM search_passages WHERE id BETWEEN ? AND ?"
+        select = """SELECT p.id, label_terms || ' ' || section_terms, sentence_terms
+            FROM search_passages p JOIN search_sources s ON s.id = source_id WHERE p.id BETWEEN ? AND ?"""
         insert = "INSERT INTO search_text (search_text, rowid, heading, body) VALUES (%s, ?, ?, ?)"
         holders: Counter[str] = Counter()
         passages = length = 0
@@ -196,24 +233,50 @@ class SearchIndex:
 _encode = json.JSONEncoder(ensure_ascii=False).encode
 
 
+def _joined_terms(text: str) -> str:
+    return " ".join(terms(text) + ideographs(text))
+
+
+def _label_terms(source: str, title: str, author: str, date: str) -> str:
+    """The words by which a question may point at a source."""
+    file_name = [term for term in terms(source.rpartition("/")[2].rpartition(".")[0]) if not term[0].isdigit()]
+    dated = re.match(r"(\d{4})-(0[1-9]|1[0-2])", date)
+    when = terms(f"{MONTH_NAMES[int(dated[2]) - 1]} {dated[1]}") if dated else []
+    titled = _joined_terms(title).split()
+    others = dict.fromkeys(terms(author)[:_AUTHOR_TERMS] + when + file_name)
+    return " ".join(titled + [term for term in others if term not in titled])
+
+
 def _any_of(groups: Iterable[Iterable[str]]) -> str:
     """An FTS5 expression. No term holds a double quote, so none can act as syntax."""
     return " OR ".join("(" + " ".join(f'"{term}"' for term in group) + ")" for group in groups)
 
 
 def _passage(row: Sequence[Any]) -> Passage:
-    return Passage._make((*row[:8], row[8].split("\n"), json.loads(row[9])))
+    return Passage._make((*row[:8], row[8].split("\n"), list(map(IndexedSentence._make, orjson.loads(row[9])))))
 
 
 def _passage_runs(sentences: Sequence[Sentence]) -> Iterator[range]:
-    start = size = 0
+    start, so_far = 0, ""
     for number, sentence in enumerate(sentences):
-        if number and (sentence.block != sentences[start].block or size > _PASSAGE_CHARACTERS):
+        if number and not _continues(sentences[number - 1], sentence, so_far):
             yield range(start, number)
-            start, size = number, 0
-        size += len(sentence.text)
+            start, so_far = number, ""
+        so_far += sentence.text
     if sentences:
         yield range(start, len(sentences))
+
+
+def _continues(previous: Sentence, sentence: Sentence, so_far: str) -> bool:
+    """Whether a sentence belongs to the passage before it, whose text is `so_far`."""
+    if len(so_far) > _PASSAGE_CHARACTERS:
+        return False
+    if sentence.block == previous.block:
+        return True
+    if sentence.section != previous.section or not {sentence.kind, previous.kind} <= {"prose", "item"}:
+        return False
+    is_short = len(so_far.encode(errors="replace")) < _SHORT_PARAGRAPH
+    return is_short or (sentence.kind == "item" and len(so_far) < _PASSAGE_CHARACTERS / 2)
 
 
 def _names(source: str, title: str) -> set[str]:

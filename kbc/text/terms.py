@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Callable
 from functools import cache
 
 import Stemmer
@@ -25,6 +26,15 @@ _NUMBER_OR_WORD = r"\d{1,3}(?:,\d{3})+(?:\.\d+)?(?!\d)|\d+(?:\.\d+)*|%s+(?:(?:\+
 _ASCII_WORD = re.compile(_NUMBER_OR_WORD % "[a-z0-9]")
 _STEMMER = Stemmer.Stemmer("english", 0)
 _LONGEST_TERM = 64
+# A script that has one main language is stemmed as that. Latin script is not: see query/word_forms.py.
+_SCRIPT_LANGUAGES = {
+    "russian": "[\u0400-\u04ff]{3,}",
+    "greek": "[\u0370-\u03ff]{3,}",
+    "armenian": "[\u0561-\u0587]{3,}",
+    "arabic": "[\u0621-\u0652]{3,}",
+    "hindi": "[\u0900-\u0963]{3,}",
+    "tamil": "[\u0b80-\u0bff]{3,}",
+}
 
 
 class _ChunkTerms(dict[str, str]):
@@ -57,20 +67,38 @@ def content_terms(text: str) -> list[str]:
 
 
 def ideographs(text: str) -> list[str]:
-    """The Chinese characters of `text`. Each can be a word alone, which pairs of characters would hide."""
-    return [] if text.isascii() else re.findall("[\u3400-\u9fff]", text)
+    """Each Chinese character, and the first syllable of each Korean word: roots that pairs of characters would hide."""
+    return [] if text.isascii() else re.findall("[\u3400-\u9fff]|(?<![\uac00-\ud7af])[\uac00-\ud7af]", text)
+
+
+@cache
+def stemmer(language: str) -> Callable[[str], str]:
+    """The Snowball stemmer of a language, by its English name in lower case."""
+    stem: Callable[[str], str] = Stemmer.Stemmer(language, 0).stemWord
+    return stem
 
 
 def _words(chunk: str) -> list[str]:
     if chunk.isascii():
         return _ASCII_WORD.findall(chunk.lower())
-    plain = re.sub(_OPTIONAL_MARKS, "", unicodedata.normalize("NFKD", chunk.replace("’", "'")).casefold())
+    # Stemming comes first, since an ending may differ from another by a mark alone, as й from и.
+    stemmed = _stemmed_scripts().sub(_stem_by_script, unicodedata.normalize("NFC", chunk.replace("’", "'")).lower())
+    plain = re.sub(_OPTIONAL_MARKS, "", unicodedata.normalize("NFKD", stemmed).casefold())
     if plain.isascii():
         return _ASCII_WORD.findall(plain.lower())
     words: list[str] = []
     for run, word in _any_word().findall(unicodedata.normalize("NFKC", plain)):
         words += [word] if word else [run[at : at + 2] for at in range(max(len(run) - 1, 1))]
     return words
+
+
+def _stem_by_script(word: re.Match[str]) -> str:
+    return stemmer(str(word.lastgroup))(word[0])
+
+
+@cache
+def _stemmed_scripts() -> re.Pattern[str]:
+    return re.compile("|".join(f"(?P<{language}>{word})" for language, word in _SCRIPT_LANGUAGES.items()))
 
 
 @cache

@@ -44,7 +44,8 @@ def test_models_that_are_set_to_nothing_are_silent(indexed, notes, caplog):
 )
 def test_english_models_are_not_asked_about_other_languages(indexed, monkeypatch, caplog, text, question):
     monkeypatch.setitem(sys.modules, "sentence_transformers", None)
-    models, index = LocalModels(SETTINGS, None), indexed({"N": text})
+    english_only = replace(SETTINGS, multilingual_embedding="", multilingual_reranker="")
+    models, index = LocalModels(english_only, None), indexed({"N": text})
     prepare(index, models, print)
     assert retrieve(index, question, models=models) == retrieve(index, question)
     assert models.entail([(text, text)]) == [(0, 1, 0)]
