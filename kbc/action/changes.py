@@ -8,7 +8,7 @@ from kbc.action.github import git
 from kbc.config import load_settings
 from kbc.knowledge_base import KnowledgeBase
 from kbc.results import FactChange
-from kbc.store.manifest import PageRecord
+from kbc.store.manifest import PageKind, PageRecord
 from kbc.wiki.contents import ContentReader, diff_contents
 
 _LISTINGS = ("index.md", "log.md")
@@ -44,7 +44,7 @@ def changed_statements(base: KnowledgeBase, commit: str, pages: dict[str, str]) 
 
 
 def _record(path: str) -> PageRecord:
-    return PageRecord(path, 1, "", path, "", "")
+    return PageRecord(path, 1, PageKind.TOPIC, path, "", "")
 
 
 def _without_moves(changes: list[FactChange]) -> Iterator[FactChange]:

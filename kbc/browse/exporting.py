@@ -4,6 +4,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from kbc.browse.bundle import bundle_files
+from kbc.browse.database import database_file
 from kbc.browse.destination import Files, write_export
 from kbc.browse.fact_files import json_lines, markdown_files
 from kbc.errors import UsageError
@@ -14,6 +15,7 @@ _FORMATS: dict[str, Callable[[Workspace], Files]] = {
     "okf": bundle_files,
     "jsonl": json_lines,
     "markdown": markdown_files,
+    "sqlite": database_file,
 }
 
 

@@ -5,32 +5,25 @@ from collections.abc import Iterator
 from typing import Any
 
 import orjson
-import yaml
 
 from kbc.browse.destination import Files
 from kbc.browse.sources import distinct_passages
 from kbc.markdown.fences import fenced
 from kbc.markdown.inline import escape
+from kbc.markdown.metadata import with_front_matter
 from kbc.store.spans import Suppressed
 from kbc.wiki.keys import facts_of_key
 from kbc.workspace import Workspace
 
-_Dumper = getattr(yaml, "CSafeDumper", yaml.SafeDumper)
-
 
 def json_lines(ws: Workspace) -> Files:
-    yield "facts.jsonl", b"".join(orjson.dumps(row, option=orjson.OPT_APPEND_NEWLINE) for row in _rows(ws))
+    yield "facts.jsonl", b"".join(orjson.dumps(row, option=orjson.OPT_APPEND_NEWLINE) for row in fact_rows(ws))
 
 
 def markdown_files(ws: Workspace) -> Files:
-    for row in _rows(ws):
+    for row in fact_rows(ws):
         body = fenced(row["text"]) if row["kind"] == "code" else escape(row["text"])
         yield f"{row['id']}.md", with_front_matter({"type": "Fact", **row}, body)
-
-
-def with_front_matter(keys: dict[str, Any], body: str) -> bytes:
-    front = yaml.dump(keys, Dumper=_Dumper, allow_unicode=True, sort_keys=False, width=10**6) if keys else ""
-    return ((front and f"---\n{front}---\n") + body.strip("\n") + "\n").encode("utf-8", "replace")
 
 
 def _pages_by_fact(ws: Workspace) -> dict[str, list[str]]:
@@ -41,7 +34,7 @@ def _pages_by_fact(ws: Workspace) -> dict[str, list[str]]:
     return pages
 
 
-def _rows(ws: Workspace) -> Iterator[dict[str, Any]]:
+def fact_rows(ws: Workspace) -> Iterator[dict[str, Any]]:
     """What was extracted from each source, and any other passage of it that a page cites."""
     pages, suppressed = _pages_by_fact(ws), Suppressed(ws.index, ws.state.suppressed)
     for done, (_, info) in enumerate(sorted(ws.index.by_path.items()), 1):

@@ -4,6 +4,8 @@ import json
 import os
 import re
 import shutil
+import sqlite3
+from contextlib import closing
 from urllib.parse import unquote
 
 import pytest
@@ -14,6 +16,7 @@ from web.sites import PRIVATE_QUESTION, crawl, parse, select
 
 from kbc import KnowledgeBase
 from kbc.errors import StorageError, UsageError
+from kbc.markdown.metadata import with_front_matter
 
 
 def held(folder):
@@ -26,6 +29,7 @@ def split(data):
 
 
 def as_html(markdown):
+    markdown = re.sub(r"(?m)^\[\^\w+\]: ", "", markdown)
     return parse(f"<div>{MarkdownIt().render(markdown)}</div>".encode())
 
 
@@ -38,11 +42,17 @@ def check_bundle(folder):
     """Conforms to the Open Knowledge Format, and needs no file outside itself."""
     files = {(folder / name): split(data) for name, data in held(folder).items() if name.endswith(".md")}
     trees = {path: as_html(body) for path, (_, body) in files.items()}
-    for path, (keys, _) in files.items():
-        if path.name in ("index.md", "log.md"):
-            assert keys == ({"okf_version": "0.2"} if path == folder / "index.md" else None)
+    trees[folder / "llms.txt"] = as_html((folder / "llms.txt").read_text("utf-8"))
+    for path, (keys, body) in (files | {folder / "llms.txt": (None, "")}).items():
+        if path == folder / "index.md":
+            assert keys["okf_version"] == "0.3"
+        elif path.name in ("index.md", "log.md", "llms.txt"):
+            assert keys is None
         else:
             assert keys["type"].strip()
+            ids = sorted(source["id"] for source in keys.get("sources", ()) if "id" in source)
+            assert ids == sorted(re.findall(r"(?m)^\[\^([0-9a-f]{12})\]: ", body))
+            assert set(ids) == set(re.findall(r"\[\^([0-9a-f]{12})\](?!:)", body))
         resources = [source["resource"] for source in (keys or {}).get("sources", ())]
         for address in (*trees[path].xpath("//a/@href"), *resources):
             if not re.match(r"\w+:|//", address):
@@ -102,7 +112,7 @@ def test_the_bundle(base, tmp_path):
     append(base, HANDBOOK, "See [the settings](../../schema/kbc.toml) and [the source](../../raw/workshop.md).\n")
     result = base.export("okf", tmp_path / "bundle")
     files = check_bundle(tmp_path / "bundle")
-    assert result.files == len(files)
+    assert result.files == len(files) + 1
     assert "wiki/plans/index.md" in result.notices[0]
     assert files["references/mine.md"] == (
         {"type": "Playbook", "title": "mine", "tags": ["a"]},
@@ -117,6 +127,65 @@ def test_the_bundle(base, tmp_path):
     assert "status" not in files["sources/handbook.md"][0]
 
 
+def test_each_claim_has_a_footnote_and_only_a_page_that_kbc_stands_behind_is_verified(base, tmp_path):
+    fact = base.search("guide camera weight").hits[0].fact
+    write(base, "wiki/mine.md", f"It is light.[^{fact}] So I say.[^me]\n\n[^{fact}]: Made up.\n[^me]: A remark.\n")
+    append(base, "wiki/sources/history.md", "I doubt this.\n")
+    base.export("okf", tmp_path / "out")
+    files = check_bundle(tmp_path / "out")
+    keys, body = files["sources/instruments.md"]
+    assert keys["generated"]["by"].startswith("kbc/")
+    assert keys["verified"] == [{"by": "process:kbc-verifier", "at": keys["generated"]["at"]}]
+    assert re.fullmatch(r"[\d-]{10}T[\d:]{8}Z", keys["generated"]["at"])
+    assert re.search(r"one at a time\.\[\^\w{12}\]", body)
+    for name in ("topics/main-mirror.md", "sources/history.md", "mine.md"):
+        assert "verified" not in files[name][0]
+    mine = files["mine.md"][1]
+    assert ("Made up" in mine, "[^me]: A remark." in mine, "“The guide camera weighs 200 g" in mine) == (
+        False,
+        True,
+        True,
+    )
+
+
+def test_llms_txt_lists_every_page(used, site, tmp_path):
+    used.export("okf", tmp_path)
+    for folder in (tmp_path, site):
+        text = (folder / "llms.txt").read_text("utf-8")
+        assert text.startswith("# Knowledge base\n\n> It collects the facts")
+        listed = as_html(text).xpath("//li/a/@href")
+        assert len(listed) >= len(used.status().pages) and all((folder / unquote(name)).is_file() for name in listed)
+
+
+def test_text_that_yaml_1_2_would_take_for_a_number_is_quoted():
+    written = with_front_matter({"a": "123456789e12", "b": "012345678998", "c": 7, "d": 0.5}, "Text")
+    assert written == b"---\na: '123456789e12'\nb: '012345678998'\nc: 7\nd: 0.5\n---\nText\n"
+
+
+def test_the_database_joins_a_search_to_its_pages_and_sources(used, tmp_path):
+    facts = rows(used, tmp_path)
+    assert kbc_json(used.root, "export", "sqlite", str(tmp_path))[0] == 0
+    with closing(sqlite3.connect(tmp_path / "kbc.db")) as db:
+        assert db.execute("pragma foreign_key_check").fetchall() == []
+        assert {row[2] for row in db.execute("pragma foreign_key_list(citations)")} == {"pages", "facts"}
+        assert db.execute("select count(*) from facts").fetchone() == (len(facts),)
+        found = db.execute(
+            """select pages.path, sources.path, citations.line from facts_fts
+            join facts on facts.rowid = facts_fts.rowid join sources on sources.id = facts.source
+            join citations on citations.fact = facts.id join pages on pages.id = citations.page
+            where facts_fts match 'locking gate'"""
+        ).fetchall()
+        assert (HANDBOOK, "raw/handbook.md") in [row[:2] for row in found]
+        for page, _, line in found:
+            assert "locks the gate" in (used.root / page).read_text("utf-8").splitlines()[line - 1]
+        [(edited,)] = db.execute("select statement from citations where edited")
+        assert "nine years" in edited
+        assert db.execute("select count(*) from pages_fts where pages_fts match 'borosilicate'").fetchone()[0]
+        pinned = db.execute("select count(distinct source) from events where json_extract(data, '$.type') = 'pin'")
+        assert pinned.fetchone() == (used.status().sources,)
+    assert PRIVATE_QUESTION.encode() not in (tmp_path / "kbc.db").read_bytes()
+
+
 def test_a_bundle_of_odd_names_keeps_source_text_as_text(odd, tmp_path, markup):
     odd.export("okf", tmp_path)
     files = check_bundle(tmp_path)
@@ -126,7 +195,7 @@ def test_a_bundle_of_odd_names_keeps_source_text_as_text(odd, tmp_path, markup):
         assert not tree.xpath("//script | //img")
 
 
-@pytest.mark.parametrize("format", ["okf", "jsonl", "markdown"])
+@pytest.mark.parametrize("format", ["okf", "jsonl", "markdown", "sqlite"])
 def test_a_clone_exports_the_same_bytes_and_the_base_is_unchanged(used, base, tmp_path, format):
     for folder in ("local", "cache"):
         shutil.rmtree(base.root / ".kbc" / folder)
