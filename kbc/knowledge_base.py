@@ -112,18 +112,46 @@ class KnowledgeBase:
 
         return self._write(lambda ws: raw_remove(ws, paths))
 
-    def search(self, text: str, limit: int = 10) -> SearchResult:
-        """The sentences and table rows of raw that best match `text`."""
+    def search(
+        self,
+        text: str,
+        limit: int = 10,
+        *,
+        source: str | None = None,
+        author: str | None = None,
+        since: str | None = None,
+        until: str | None = None,
+        passages: bool = False,
+    ) -> SearchResult:
+        """The sentences and table rows of raw that best match `text`, or with `passages` the paragraphs.
+
+        `source` is part of a path or a title, `author` part of a name, and a date is YYYY, YYYY-MM or YYYY-MM-DD.
+        """
         from kbc.commands.search import search
+        from kbc.query.filters import Filters
 
-        return self._read(lambda ws: search(ws, text, limit))
+        return self._read(lambda ws: search(ws, text, limit, Filters(source, author, since, until), passages))
 
-    def query(self, text: str, file_back: bool = False) -> Answer:
-        """Answers in cited statements. With `file_back` the answer goes into the wiki."""
-        from kbc.commands.file_back import query_and_file
+    def query(
+        self,
+        text: str,
+        file_back: bool = False,
+        *,
+        source: str | None = None,
+        author: str | None = None,
+        since: str | None = None,
+        until: str | None = None,
+    ) -> Answer:
+        """Answers in cited statements. With `file_back` the answer goes into the wiki. Filters are as in `search`."""
         from kbc.commands.query import query
+        from kbc.query.filters import Filters
 
-        return self._write(lambda ws: query_and_file(ws, text)) if file_back else self._read(lambda ws: query(ws, text))
+        filters = Filters(source, author, since, until)
+        if not file_back:
+            return self._read(lambda ws: query(ws, text, filters))
+        from kbc.commands.file_back import query_and_file
+
+        return self._write(lambda ws: query_and_file(ws, text, filters))
 
     def file_back(self, question: str, statements: Sequence[Mapping[str, Any]]) -> Answer:
         """Files your own answer. Each statement is {"text": …, "citations": [fact ids]}, and is verified first."""

@@ -8,10 +8,11 @@ from kbc.compiler.choice import EngineRun, asked_model
 from kbc.compiler.engine import Engine
 from kbc.errors import KbcError, UsageError
 from kbc.facts import Claim, short_id
-from kbc.query.answering import answer_from, is_fileable
+from kbc.query.answering import find_answer, is_fileable
 from kbc.query.evidence import Gathered, as_evidence, gather, with_other_sides
 from kbc.query.filing.recording import answer_fields
 from kbc.query.filing.records import question_id, recorded_claims
+from kbc.query.filters import NO_FILTERS, Filters, sources_within
 from kbc.query.presenting import checked_question, present_answer
 from kbc.results import shell_word
 from kbc.results.knowledge import Answer
@@ -27,7 +28,7 @@ if TYPE_CHECKING:
 _STATEMENT_FORM = 'Give each as {"text": "…", "citations": ["FACT ID"]}, with the ids that `search` and `show` return.'
 
 
-def query_and_file(ws: Workspace, text: str) -> Answer:
+def query_and_file(ws: Workspace, text: str, filters: Filters = NO_FILTERS) -> Answer:
     from kbc.guard.writer import Writer
 
     writer, question = Writer(ws), checked_question(ws, text)
@@ -35,11 +36,12 @@ def query_and_file(ws: Workspace, text: str) -> Answer:
         writer.admit()
     except KbcError as refusal:
         if refusal.exit_code == 3:
-            refusal.result = answer = query(ws, question)
+            refusal.result = answer = query(ws, question, filters)
             answer.rebuild = writer.rebuilt
         raise
-    gathered, run = gather(ws, question), EngineRun(ws, asked_model(ws))
-    answer = file_answer(writer, question, answer_from(run.engine, question, gathered.evidence), gathered, run.engine)
+    run = EngineRun(ws, asked_model(ws))
+    gathered, claims = find_answer(ws, run.engine, question, sources_within(ws, filters))
+    answer = file_answer(writer, question, claims, gathered, run.engine)
     answer.usage = run.usage()
     return answer
 
@@ -56,7 +58,7 @@ def file_back(ws: Workspace, text: str, statements: Sequence[Mapping[str, Any]],
     claims = [_verified(ws, claim, cited) for claim, cited in given]
     cited = {fact.id: as_evidence(ws, fact, True) for claim in filter(is_fileable, claims) for fact in claim.facts}
     others = [found for found in gather(ws, question, raw_only=True).evidence if found.fact.id not in cited]
-    claims = with_other_sides(claims, [*cited.values(), *others]) if cited else claims
+    claims = with_other_sides(claims, [*cited.values(), *others], question) if cited else claims
     return file_answer(writer, question, claims, Gathered(list(cited.values())), None, approved)
 
 
@@ -107,7 +109,7 @@ def file_answer(
     approved: bool = False,
 ) -> Answer:
     ws, page = writer.ws, question_id(question)
-    answer, fileable = present_answer(ws, question, claims), list(filter(is_fileable, claims))
+    answer, fileable = present_answer(ws, question, claims, gathered), list(filter(is_fileable, claims))
     about = {"page": page, "path": "", "title": question}
     for claim in claims:
         if not is_fileable(claim):

@@ -19,6 +19,9 @@ from kbc.results.knowledge import Answer, FactView, PageView, SearchResult
 from kbc.results.sources import AddResult, CompileResult
 
 Offset = Annotated[int, Field(ge=0, description="To read on: the `next_offset` of the reply before.")]
+Source = Annotated[str | None, Field(description="Only sources with this in their path or title.")]
+Author = Annotated[str | None, Field(description="Only sources with this in their author's name.")]
+Date = Annotated[str | None, Field(description="The source's date: YYYY, YYYY-MM or YYYY-MM-DD.")]
 
 
 class Statement(BaseModel):
@@ -30,9 +33,19 @@ class ReadingTools:
     def __init__(self, base: KnowledgeBase) -> None:
         self._base = base
 
-    def search(self, text: str, limit: Annotated[int, Field(ge=1)] = 10) -> SearchResult:
+    def search(
+        self,
+        text: str,
+        limit: Annotated[int, Field(ge=1)] = 10,
+        source: Source = None,
+        author: Author = None,
+        since: Date = None,
+        until: Date = None,
+        passages: Annotated[bool, Field(description="Whole paragraphs, at most 5, to write from.")] = False,
+    ) -> SearchResult:
         """Find the sentences of the sources that match best, at most 25. Each hit's `fact` id can be shown or cited."""
-        return self._base.search(text, min(limit, 25))
+        most = min(limit, 5 if passages else 25)
+        return self._base.search(text, most, source=source, author=author, since=since, until=until, passages=passages)
 
     def show(
         self,
@@ -42,9 +55,11 @@ class ReadingTools:
         """Read a page, with the `hash` that `edit` takes; or a fact's quote with the text around it."""
         return self._base.show(name)
 
-    def query(self, text: str) -> Answer:
+    def query(
+        self, text: str, source: Source = None, author: Author = None, since: Date = None, until: Date = None
+    ) -> Answer:
         """Answer a question with citations, if the sources can. To keep an answer, use `file_back`."""
-        return self._base.query(text)
+        return self._base.query(text, source=source, author=author, since=since, until=until)
 
     def status(self) -> Status:
         """The guard's state, the pages nearest their limits, unsettled sources, and what to do next."""
