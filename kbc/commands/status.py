@@ -91,7 +91,7 @@ def _next_steps(inspection: Inspection, result: Status) -> list[str]:
     steps = [_rebuild_step(inspection.ws, result), _compile_step(inspection, result)]
     if not result.guard.tripped and any(page.fidelity < 1 or page.unsupported_additions for page in result.pages):
         steps.append("Run `kbc lint` to see what was changed by hand.")
-    if outdated := worth_rereading(ws):
+    if outdated := worth_rereading(inspection.ws):
         steps.append(f"Run `kbc raw reread`: {counted(len(outdated), 'source')} would now be read better.")
     if result.review:
         steps.append(f"Run `kbc review`: {counted(result.review, 'item')} set aside.")
