@@ -279,7 +279,7 @@ class KnowledgeBase:
         return self._read(lambda ws: jobs(ws, id, reply, limit))
 
     def export(self, format: str, folder: str | Path) -> ExportResult:
-        """Writes "okf" (a bundle of the wiki), "jsonl" or "markdown" (the facts). Only the command makes a "site"."""
+        """Writes "okf" (the wiki), "sqlite", "jsonl" or "markdown" (the facts). Only the command makes a "site"."""
         from kbc.browse.exporting import export
 
         return self._read(lambda ws: export(ws, format, folder))

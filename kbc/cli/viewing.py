@@ -20,6 +20,7 @@ class Format(StrEnum):
     okf = "okf"
     jsonl = "jsonl"
     markdown = "markdown"
+    sqlite = "sqlite"
 
 
 def serve(
@@ -48,7 +49,7 @@ def export(
         typer.Argument(
             metavar="FORMAT",
             help="`site` (the viewer as static files), `okf` (an Open Knowledge Format bundle), "
-            "`jsonl` (a line for each fact) or `markdown` (a file for each fact).",
+            "`jsonl` (a line for each fact), `markdown` (a file for each fact) or `sqlite` (a database).",
         ),
     ],
     folder: Annotated[Path, typer.Argument(metavar="FOLDER", help="Files that kbc did not put there stay untouched.")],

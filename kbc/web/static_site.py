@@ -4,10 +4,12 @@ from pathlib import Path
 
 from kbc.browse.catalogue import Catalogue
 from kbc.browse.destination import Files, write_export
+from kbc.browse.llms_txt import llms_txt
 from kbc.browse.views import Views
 from kbc.guard import opening
 from kbc.progress import Progress
 from kbc.results.export import ExportResult
+from kbc.web.addresses import Links
 from kbc.web.site import Site
 from kbc.workspace import Workspace
 
@@ -17,7 +19,9 @@ def export_site(root: Path, folder: str | Path, progress: Progress) -> ExportRes
 
 
 def _files(ws: Workspace) -> Files:
-    site = Site(Views(ws, Catalogue()), static=True)
+    views = Views(ws, Catalogue())
+    site = Site(views, static=True)
+    yield "llms.txt", llms_txt(ws, views.wiki, Links(views, "llms.txt").page)
     files = list(site.files())
     for done, file in enumerate(files, 1):
         if (data := site.render(file)) is not None:
