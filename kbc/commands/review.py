@@ -18,7 +18,7 @@ from kbc.store.events import SetAside
 from kbc.store.manifest import PageKind
 from kbc.store.spans import resolve_spans, span_of
 from kbc.wiki.naming import slug
-from kbc.wiki.page import compose_page, quoted, read_page
+from kbc.wiki.page import compose_page, read_page
 from kbc.wiki.publish import stub_page
 from kbc.wiki.statements import parse_statements
 from kbc.workspace import Workspace
@@ -155,13 +155,13 @@ def _keep(writer: Writer, event: SetAside) -> None:
 
 def _promote(writer: Writer, event: SetAside, result: Review) -> None:
     """The text becomes a source of the user's own, cited beside the fact that it corrects."""
+    from kbc.markdown.metadata import with_front_matter
+
     ws = writer.ws
     title = f"Reader's note on {event['title']}"
     body = _as_a_source(event)
-    text = f"---\ntitle: {quoted(title)}\ndate: {event['at'][:10]}\n---\n\n{body}\n"
-    path = Adder(ws).add_bytes(
-        f"notes/{slug(event['title']) or 'note'}-{event['id'][:6]}.md", text.encode(), "The text"
-    )
+    note = with_front_matter({"title": title, "date": event["at"][:10]}, body)
+    path = Adder(ws).add_bytes(f"notes/{slug(event['title']) or 'note'}-{event['id'][:6]}.md", note, "The text")
     writer.publish(None)
     changes = scan_raw(ws)
     compiled = apply_changes(writer, RawChanges(changes.files, new=[new for new in changes.new if new == path]))

@@ -118,14 +118,9 @@ def read_header(text: str, metadata: Metadata, clean: Callable[[str], str]) -> t
 def _yaml_mapping(block: str) -> dict[object, object] | None:
     if block.count("[") + block.count("{") + block.count("- ") > 2000:
         return None  # the C parser recurses without a limit
-    import yaml
+    from kbc.markdown.metadata import read_metadata
 
-    try:
-        # The base loader leaves every value a string, so "title: No" and "date: 2024-13-01" survive.
-        loaded = yaml.load(block, getattr(yaml, "CBaseLoader", yaml.BaseLoader))
-    except yaml.YAMLError:
-        return None
-    return loaded if isinstance(loaded, dict) else None
+    return read_metadata(block, as_text=True)
 
 
 def flat_value(value: object, depth: int = 0) -> str:
