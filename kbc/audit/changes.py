@@ -14,7 +14,7 @@ from functools import cached_property
 from typing import Literal
 
 from kbc.audit.alterations import Swap, lost_literals, swaps
-from kbc.audit.evidence import SUPPORTED, Case, Evidence
+from kbc.audit.evidence import Case, Evidence
 from kbc.audit.results import ERROR_SCORE, LISTED_SCORE, Doubt
 from kbc.audit.rules import PageRules
 from kbc.audit.search import keys
@@ -25,6 +25,9 @@ _ALIKE = 0.5
 _IN_PLACE = 0.25
 """What it adds to two statements' likeness that they follow the same statement."""
 _ON_THE_SAME_PAGE = 0.02
+_SUPPORTED = 0.5
+_LONGEST_PASSAGE = 800
+"""A longer sentence is a list, which holds the words of many claims."""
 _GRAVE = 0.45
 _STILL_SAID = 0.65
 _PIECES = 3
@@ -114,7 +117,8 @@ def classify(
 
 def is_supported(case: Case) -> bool:
     """Whether it states a fact that one passage has much of. A line that only introduces a list states none."""
-    return not case.claim.text.endswith(":") and case.share >= SUPPORTED
+    passages = (hit for hit in case.found[:3] if hit.sentence.is_content and len(hit.text) <= _LONGEST_PASSAGE)
+    return not case.claim.text.endswith(":") and any(hit.share >= _SUPPORTED for hit in passages)
 
 
 def _statements(rules: PageRules) -> list[_Statement]:

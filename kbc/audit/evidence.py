@@ -8,8 +8,6 @@ from kbc.audit.pages import Claim
 from kbc.audit.results import RawPassage
 from kbc.audit.search import Hit, Query
 
-SUPPORTED = 0.4
-"""The share of a claim that one passage must hold to count as its evidence."""
 ANYWHERE = 0.1
 """The support that a number or name has from standing anywhere in the sources."""
 

@@ -30,6 +30,8 @@ _AS_GOOD = 0.11
 _MOST_FIGURES = 6
 """A sentence with more is a flattened table, in which no figure has a place."""
 _PLAIN_FIT = 0.6
+_CLOSE_FIT = 0.85
+_FEW_SOURCES = 3
 
 
 @dataclass(slots=True)
@@ -108,7 +110,7 @@ def _doubt(case: Case, ours: Figure, places: list[_Place], unclaimed: list[_Plac
         return Doubt("uncited-source", 0.38, text, message, hit.passage)
     if rival and _is_counterpart(case, ours, rival, given):
         message = f"The page says {text} where the source says {rival.figure.token.text}."
-        return Doubt("changed-number", _gravity(ours, rival, fit, given), text, message, rival.sentence.passage)
+        return Doubt("changed-number", _gravity(case, ours, rival, given), text, message, rival.sentence.passage)
     if given:
         return Doubt("absent-number", SLIGHT, text, f"No passage like this gives {text}.", case.nearest, True)
     # A date or a small count is mostly the writer's own knowledge, and a factor the writer's own sum.
@@ -140,13 +142,15 @@ def _is_counterpart(case: Case, ours: Figure, rival: _Place, given: bool) -> boo
     return fit >= (_BY_CHANCE if likeliest else _SAME_PLACE)
 
 
-def _gravity(ours: Figure, rival: _Place, fit: float, given: bool) -> float:
+def _gravity(case: Case, ours: Figure, rival: _Place, given: bool) -> float:
     """Only a figure that the sources have nowhere, in place of one that measures the same, is an error."""
+    fit = _fit(case, ours, rival)
     dated = ours.token.kind == "date" and _is_one_part_off(ours.token.date, rival.figure.token.date)
     alike = dated or _are_alike(ours, rival.figure) or len(ours.neighbours & rival.figure.neighbours) > 1
     # A range or a version is often the writer's own, and a transcript hears a version wrongly.
     loose = ours.partner or (ours.label and rival.sentence.is_spoken)
-    if given or loose or not alike or fit < _PLAIN_FIT:
+    # Among many sources, some sentence fits by chance.
+    if given or loose or not alike or fit < (_PLAIN_FIT if len(case.own) <= _FEW_SOURCES else _CLOSE_FIT):
         return min(0.3 + 0.2 * fit, 0.55)
     return min(0.52 + 0.2 * fit, 0.9)
 

@@ -10,7 +10,7 @@ from difflib import SequenceMatcher
 from itertools import groupby
 
 from kbc.audit.corpus import letters
-from kbc.audit.evidence import SUPPORTED, Case
+from kbc.audit.evidence import Case
 from kbc.audit.names import names, proper_words
 from kbc.audit.results import SLIGHT, Doubt
 from kbc.audit.search import Hit
@@ -32,9 +32,11 @@ _DENIALS = re.compile(r"not|no|never|cannot|without|\w+n't")
 _SPEECH = lexicon.REPORTING | words(
     "call note describe put word quote speak promise declare remark explain admit label observe conclude"
 )
+_BLEEP = "[ __ ]"
 _LEAST_TERMS = 3
 _LEAST_TERMS_ALONE = 5
 """A shorter phrase that raw lacks is more often a coinage in scare quotes than a quotation."""
+_SAME_MATTER = 0.4
 _RECOGNISED = 0.5
 _PLAINLY_RECOGNISED = 0.7
 _PASSAGES_READ = 3
@@ -140,10 +142,10 @@ def _altered(case: Case, quotation: str, match: Match, hit: Hit, attributed: boo
     # A long run of the source's own words is a quotation, whoever the page credits.
     if (attributed and match.kept >= _LEAST_TERMS) or (recognised and match.kept >= _LONG_RUN):
         score = min(0.56 + 0.04 * len(match.added) + 0.01 * min(match.kept, 10) + 0.04 * attributed, 0.9)
-        # One word may be a mishearing that the writer put right.
-        score = min(score, 0.55) if hit.is_spoken and len(match.added) == 1 else score
+        # One word may still be a mishearing that the writer put right.
+        score -= 0.08 * (hit.is_spoken and len(match.added) == 1)
     else:
-        at_hand = case.share >= SUPPORTED and hit.number == case.found[0].number
+        at_hand = case.share >= _SAME_MATTER and hit.number == case.found[0].number
         score = 0.4 if attributed or recognised or at_hand else SLIGHT
     return Doubt("altered-quotation", score, quotation, message, hit.passage)
 
@@ -181,19 +183,24 @@ def _compare(ours: list[str], hit: Hit, passage: str) -> Match:
             turned = True
         else:
             # What stands at an edge was replaced by the words next to the rest.
-            near = gone[-len(come) - 1 :] if at == 0 else gone[: len(come) + 2]
-            added += [term for term in come if not _is_there(term, theirs, run_together, near)]
+            near = gone[-len(come) :] if at == 0 else gone[: len(come) + 1]
+            strange = (term for term in come if not _is_there(term, theirs, run_together))
+            added += [term for term in strange if not any(_is_spelled(term, other, hit) for other in near)]
+    del added[: hit.text.count(_BLEEP)]
     gaps = (their_end - their_start for kind, _, _, their_start, their_end in blocks[1:-1] if kind != "equal")
     return Match(hit, kept, added, turned, max(gaps, default=0))
 
 
-def _is_there(term: str, theirs: list[str], run_together: str, in_its_place: list[str]) -> bool:
-    """Papers break words over lines, and transcripts spell by ear, so a writer may have put one right."""
-    abbreviated = len(term) <= 2 and term.isalpha()
-    if abbreviated or term in theirs or (len(term) > 3 and term in run_together):
+def _is_there(term: str, theirs: list[str], run_together: str) -> bool:
+    """Papers break words over lines, and a writer may abbreviate."""
+    return term in theirs or (term in run_together if len(term) > 3 else len(term) < 3 and term.isalpha())
+
+
+def _is_spelled(term: str, other: str, hit: Hit) -> bool:
+    """Transcripts spell by ear."""
+    if hit.is_spoken and term[0] == other[0]:
         return True
-    alike = (SequenceMatcher(None, term, other).ratio() >= _SOUNDS_ALIKE for other in in_its_place)
-    return term.isalpha() and any(alike)
+    return term.isalpha() and SequenceMatcher(None, term, other).ratio() >= _SOUNDS_ALIKE
 
 
 def _is_spliced(case: Case, quotation: str) -> bool:

@@ -187,7 +187,8 @@ class SentenceIndex:
         # Rounded, since the order in which a set is summed differs from run to run.
         share = round(0.7 * sum(map(query.__getitem__, said)) + 0.3 * sum(map(query.__getitem__, around)), 9)
         rank = share + 0.3 * sum(map(query.__getitem__, own)) - 0.02 * log(len(entry.keys) + 5)
-        return Hit(entry.source, entry.sentence, number, said, share, rank - 0.1 * (entry.sentence.kind == "code"))
+        is_aside = entry.sentence.kind == "code" or not entry.sentence.is_content
+        return Hit(entry.source, entry.sentence, number, said, share, rank - 0.1 * is_aside)
 
 
 def _totals(query: Query, holders: Callable[[str], list[int]]) -> dict[int, float]:

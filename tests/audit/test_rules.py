@@ -257,9 +257,9 @@ def test_punctuation_does_not_alter_a_quotation_in_an_unspaced_script(wiki):
     assert wiki.rules() == []
 
 
-@pytest.mark.parametrize(("words", "errors"), [("a spare propeller", 0), ("two gold anchors", 1)])
-def test_one_word_off_a_transcript_may_be_a_mishearing_put_right(wiki, words, errors):
-    lines = "[0:05] we always keep a spare umbrella below deck\n[0:09] for the winter storms.\n[0:14] It pays.\n"
+@pytest.mark.parametrize(("words", "errors"), [("a spare anchor", 0), ("two gold lamps", 1)])
+def test_a_word_that_sounds_like_a_transcript_s_is_no_error(wiki, words, errors):
+    lines = "[0:05] we always keep a spare anger below deck\n[0:09] for the winter storms.\n[0:14] It pays.\n"
     wiki.write("raw/articles/ferry.md", lines)
     wiki.page(f'He said "we always keep {words} below deck for the winter storms".')
     assert wiki.audit().errors == errors
