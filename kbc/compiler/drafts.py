@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Mapping
 from itertools import groupby
 
+from kbc.compiler.images import Images
 from kbc.compiler.intent import section_headings
 from kbc.compiler.topics.phrases import Match
 from kbc.compiler.topics.table import DEFINES, Mention, TopicTable
@@ -40,6 +41,7 @@ class Drafter:
     ) -> None:
         self._ws, self._topics, self._paths, self._titles, self._suppressed = ws, topics, paths, titles, suppressed
         self._topic_paths = {key: paths[topic_id(key)] for key in topics.paged}
+        self._images = Images(ws.root)
 
     def source(self, info: SourceInfo) -> Draft:
         facts = self._ws.index.page_facts(info.id)
@@ -72,6 +74,7 @@ class Drafter:
         draft = Draft(info.id, PageKind.SOURCE, info.title, description, entries, byline, about=about)
         draft.whole = sum(statement_tokens(fact.text) for fact in facts) <= PAGE_TOKENS
         draft.closing = self._topic_list(mentions, {target for entry in entries for _, _, target in entry.links})
+        draft.closing[:0] = self._images.entries(info.path, self._ws.index.source(info.id).document.images)
         return draft
 
     def topic(self, key: str) -> Draft:

@@ -4,6 +4,7 @@ import html
 import re
 from collections.abc import Iterable, Iterator
 
+from kbc.markdown.maths import MATHS, on_a_page
 from kbc.markdown.wikilinks import WIKILINK, shown_text
 
 # A span that opens with = or $= would run as a query in Obsidian's Dataview, so it is escaped instead.
@@ -18,23 +19,25 @@ _TARGET = r"(?:<[^<>\n]*>|(?:[^\s()]++|\([^\s()]*\))*)"
 LINK = re.compile(rf'\[((?:[^\[\]\\`]++|\\.|`[^`]*`|`)*+)\]\(\s*({_TARGET})(?:\s+["\']([^"\']*)["\'])?\s*\)')
 
 _INLINE = re.compile(
-    r"(?=[\\`&\[!])(?:"  # most characters fail here, before five alternatives are tried
+    r"(?=[\\`&\[!$])(?:"  # most characters fail here, before six alternatives are tried
+    r"\$`(?P<maths>[^`]+)`\$|"
     rf"\\(?P<escaped>[!-/:-@\[-`{{-~])|(?P<code>(?P<ticks>`+)(?!`).+?(?<!`)(?P=ticks)(?!`))|(?P<entity>&#?\w+;)"
     rf"|{WIKILINK.pattern}|(?P<link>{LINK.pattern}))"
 )
 _EMPHASIS = re.compile(
     r"\\.|(?<!`)(`++).+?(?<!`)\1(?!`)|\]\([^()\s]*\)"  # escapes, code and addresses are matched to be passed over
+    rf"|{MATHS.pattern}"
     r"|(?P<mark>(?<![^\W_])(?:[*_]++|==)(?=\S)|(?<=\S)(?:[*_]++|==)(?![^\W_])|!(?=\[)|\[\^[^\]\s]+\])"
 )
 _MAY_EMPHASISE = re.compile(r"[*_]|==|!\[|\[\^")
-_HAS_MARKUP = re.compile(r"[\\\[&]")
+_HAS_MARKUP = re.compile(r"[\\\[&$]")
 
 Link = tuple[int, int, str]
 """A span of a text and the address that it links to."""
 
 
 def escape(text: str, links: Iterable[Link] = ()) -> str:
-    """One line of Markdown. Code spans stay code; nothing else in `text` can act on the page."""
+    """One line of Markdown. Code and formulas stay what they are; nothing else in `text` can act on the page."""
     parts, done = [], 0
     for start, end, address in links:
         before = _escape_around_code(text[done:start])
@@ -80,11 +83,19 @@ def links_in(markdown: str) -> list[re.Match[str]]:
 
 def _escape_around_code(text: str) -> str:
     if "`" not in text:
-        return _escape_plain(text)
+        return _escape_around_maths(text)
     parts, done = [], 0
     for span in CODE_SPAN.finditer(text):
-        parts += [_escape_plain(text[done : span.start()]), span[0]]
+        parts += [_escape_around_maths(text[done : span.start()]), span[0]]
         done = span.end()
+    return "".join([*parts, _escape_around_maths(text[done:])])
+
+
+def _escape_around_maths(text: str) -> str:
+    parts, done = [], 0
+    for formula in MATHS.finditer(text) if "$" in text else ():
+        parts += [_escape_plain(text[done : formula.start()]), on_a_page(formula[0])]
+        done = formula.end()
     return "".join([*parts, _escape_plain(text[done:])])
 
 
@@ -95,6 +106,8 @@ def _escape_plain(text: str) -> str:
 
 
 def _visible_part(match: re.Match[str]) -> str:
+    if match["maths"]:
+        return f"${match['maths']}$"
     if match["link"]:
         label = LINK.match(match["link"])
         return _INLINE.sub(_visible_part, label[1]) if label else match[0]

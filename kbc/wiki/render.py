@@ -36,6 +36,8 @@ class Entry:
     target: str = ""
     opening: bool = False
     """Set as a paragraph and not as a list item."""
+    is_image: bool = False
+    """Shows `target` where another entry would link to it."""
 
     @property
     def is_code(self) -> bool:
@@ -201,7 +203,7 @@ def _sections(page: str, entries: list[Entry]) -> list[str]:
 def _line(page: str, entry: Entry, linked: set[str]) -> str:
     """Links each topic at its first mention on the page."""
     if not entry.facts:
-        return _label(page, (entry.text, entry.target))
+        return ("!" if entry.is_image else "") + _label(page, (entry.text, entry.target))
     after = " ".join(link_citation(page, fact) for fact in entry.facts)
     after += f" ({_label(page, entry.tail)})" if entry.tail[0] else ""
     if entry.is_code:
