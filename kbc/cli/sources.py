@@ -16,7 +16,7 @@ from kbc.text.size import counted
 Paths = Annotated[list[str], typer.Argument(metavar="PATH...", help="Sources, or folders of them.")]
 _LISTED = 10
 
-raw = typer.Typer(help="Settle a source that has changed or gone since it was pinned.")
+raw = typer.Typer(help="Settle a source that has changed or gone since it was pinned, or read it again.")
 
 
 def add(
@@ -70,6 +70,19 @@ def accept(context: typer.Context, paths: Paths, json: Json = False) -> None:
 def restore(context: typer.Context, paths: Paths, json: Json = False) -> None:
     """Put the pinned text back, from the local copy or from git."""
     run(context, json, lambda base: base.raw_restore(*paths), _show_restored)
+
+
+@raw.command()
+def reread(
+    context: typer.Context,
+    paths: Annotated[
+        list[str] | None,
+        typer.Argument(metavar="[PATH]...", help="Sources, folders of them, or pictures to read by OCR."),
+    ] = None,
+    json: Json = False,
+) -> None:
+    """Read sources again with today's readers; by default, all that would gain by it."""
+    run(context, json, lambda base: base.raw_reread(*paths or ()), show_compiled)
 
 
 @raw.command()

@@ -1,6 +1,7 @@
 """Bringing pins and facts up to date with raw/: read, extract, verify, store."""
 
 import unicodedata
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from itertools import count
@@ -23,6 +24,8 @@ from kbc.workspace import Workspace
 
 _BATCH = 48
 """Sources in memory at once. The index keeps as many at hand, so none is decoded twice."""
+_MOST_BYTES_UNDER_WAY = 100 << 20
+_Outcome = Document | SourceError | OSError
 
 
 @dataclass
@@ -116,22 +119,30 @@ def _tasks(ws: Workspace, changes: RawChanges, everything: bool) -> list[_Task]:
 
 def _read_all(
     ws: Workspace, pool: ReaderPool, tasks: Iterable[_Task], changes: RawChanges, fresh: bool
-) -> Iterator[tuple[_Task, Document | SourceError | OSError]]:
-    started: list[tuple[_Task, Callable[[], Document] | Document | SourceError | OSError]] = []
+) -> Iterator[tuple[_Task, _Outcome]]:
+    """In the order of `tasks`, with later ones under way meanwhile."""
+    started: deque[tuple[_Task, int, Callable[[], Document] | _Outcome]] = deque()
     for task in tasks:
         try:
             found = _bytes_or_stored_text(ws, task, changes, fresh or task.reread)
-            if isinstance(found, bytes):
-                started.append((task, pool.start(task.path, found, read_options(ws, task.path))))
-            else:
-                started.append((task, found))
         except (SourceError, OSError) as error:
-            started.append((task, error))
-    for task, outcome in started:
-        try:
-            yield task, _with_origin(ws, task, outcome()) if callable(outcome) else outcome
-        except SourceError as error:
-            yield task, error
+            started.append((task, 0, error))
+            continue
+        if isinstance(found, bytes):
+            started.append((task, len(found), pool.start(task.path, found, read_options(ws, task.path))))
+        else:
+            started.append((task, 0, found))
+        while sum(size for _, size, _ in started) > _MOST_BYTES_UNDER_WAY:
+            yield _finished(ws, *started.popleft())
+    while started:
+        yield _finished(ws, *started.popleft())
+
+
+def _finished(ws: Workspace, task: _Task, _: int, outcome: Callable[[], Document] | _Outcome) -> tuple[_Task, _Outcome]:
+    try:
+        return task, _with_origin(ws, task, outcome()) if callable(outcome) else outcome
+    except SourceError as error:
+        return task, error
 
 
 def _bytes_or_stored_text(ws: Workspace, task: _Task, changes: RawChanges, fresh: bool) -> bytes | Document:

@@ -53,7 +53,7 @@ def current_wording(index: Index, span: Span, texts: Container[str]) -> list[str
 def spans_in(value: object) -> Iterator[Span]:
     """Every span anywhere inside events, whatever their types."""
     if isinstance(value, dict) and "source" in value and "sentences" in value and "near" in value:
-        yield value
+        yield Span(source=value["source"], sentences=value["sentences"], near=value["near"])
     elif isinstance(value, dict | list | tuple):
         for member in value.values() if isinstance(value, dict) else value:
             yield from spans_in(member)
