@@ -35,6 +35,11 @@ _EXTENSIONS = {
     "application/x-subrip": "srt",
     "application/json": "json",
     "application/x-ndjson": "jsonl",
+    "application/x-ipynb+json": "ipynb",
+    "application/x-tex": "tex",
+    "text/x-tex": "tex",
+    "message/rfc822": "eml",
+    "application/mbox": "mbox",
     "application/epub+zip": "epub",
     "application/vnd.openxmlformats-officedocument.wordprocessingml.document": "docx",
     "application/vnd.openxmlformats-officedocument.presentationml.presentation": "pptx",
@@ -158,6 +163,8 @@ def _file_name(url: str, headers: Message, data: bytes) -> str:
 def _extension(written: str, content_type: str, data: bytes) -> str:
     if data.startswith(b"%PDF-"):
         return "pdf"
+    if content_type == "application/json" and written in ("ipynb", "canvas", "jsonl"):
+        return written
     if content_type in _EXTENSIONS:
         return _EXTENSIONS[content_type]
     # Servers call anything text/plain or application/octet-stream.

@@ -12,7 +12,7 @@ from kbc.readers import ReadOptions, extension
 from kbc.readers.builder import Builder, line_place
 from kbc.readers.chat.exports import read_export
 from kbc.readers.decoding import decode, without_fence
-from kbc.readers.limits import MAX_CELLS, MAX_NESTING, over_limit
+from kbc.readers.limits import MAX_CELLS, MAX_NESTING, MAX_SENTENCES, over_limit
 from kbc.readers.tables import Row, add_table, is_figure
 from kbc.text.size import shorten
 
@@ -42,8 +42,11 @@ def read(name: str, data: bytes, options: ReadOptions) -> Document:
     if text.count(",") > MAX_CELLS:
         raise over_limit(name, f"{MAX_CELLS:,} values")
     text, values = _parsed(name, text, builder.warnings)
+    if sum(len(value) if isinstance(value, list) else 1 for _, value in values) > MAX_SENTENCES + 1:
+        raise over_limit(name, f"{MAX_SENTENCES:,} sentences and rows")
     if conversation := read_export(name, values, builder.warnings, options.root):
         return conversation
+    del values
     root = _tree(name, text)
     if len(root.children) == 1 and root.children[0].kind == "{":
         builder.metadata.fill({child.key.lower(): child.text[:300] for child in root.children[0].children})

@@ -15,6 +15,13 @@ def read_markdown(name: str, text: str) -> Document:
     return read(name, f"---\ntitle: ⁂\n---\n\n{text}".replace("\0", "").encode("utf-8", "replace"))
 
 
+def local_picture(path: str, description: str = "") -> list[tuple[str, str]]:
+    """What to add to a document's images: nothing, unless it is a picture beside the file."""
+    from kbc.readers.markdown.images import local_images
+
+    return [(local, " ".join(description.split())) for local, _ in local_images(f"![](<{path}>)")]
+
+
 def add_sentences(builder: Builder, sentences: Iterable[Sentence], place: Place, level: int = 1) -> None:
     """Adds another reader's sentences in one place. Their sections open from `level` down, and stay open."""
     section: tuple[str, ...] = ()

@@ -10,6 +10,8 @@ ADVICE = "Pictures and scans need OCR."
 INSTALL = "Install OCR with `pip install 'kbc[ocr]'`"
 
 _LEAST_CONFIDENCE = 0.6
+_SURE = 0.9
+_MOST_LETTERS = 0.7
 
 
 class Line(NamedTuple):
@@ -22,30 +24,60 @@ class Line(NamedTuple):
     bottom: float
 
 
+class _Found(NamedTuple):
+    text: str
+    corners: list[tuple[float, float]]
+    """Clockwise from the top left."""
+    confidence: float
+
+    @property
+    def width(self) -> float:
+        return abs(self.corners[1][0] - self.corners[0][0])
+
+    @property
+    def height(self) -> float:
+        return abs(self.corners[2][1] - self.corners[1][1])
+
+
 @cache
 def is_installed() -> bool:
     return all(find_spec(name) for name in (LIBRARY, "onnxruntime"))
 
 
 def read_lines(picture: Any) -> list[Line]:
-    """`picture` is a Pillow image in RGB."""
+    """`picture` is a Pillow image in RGB. One that reads badly is tried on its other three sides."""
+    best: list[_Found] = []
+    for angle in (0, 90, 270, 180):
+        result = _engine()(picture.rotate(angle, expand=True))
+        found = [
+            _Found(text.strip(), [(float(x), float(y)) for x, y in box], score)
+            for text, box, score in (zip(result.txts, result.boxes, result.scores, strict=True) if result.txts else ())
+        ]
+        best = max(best, found, key=_sure_letters)
+        if _sure_letters(found) >= _MOST_LETTERS * sum(len(line.text) for line in found):
+            break
+    return _straightened([line for line in best if line.text and line.confidence >= _LEAST_CONFIDENCE])
+
+
+def _sure_letters(lines: list[_Found]) -> int:
+    return sum(len(line.text) for line in lines if line.confidence >= _SURE and line.width >= line.height)
+
+
+def _straightened(lines: list[_Found]) -> list[Line]:
     from statistics import median
 
-    found = _engine()(picture)
-    if not found.txts:
-        return []
-    corners = [[(float(x), float(y)) for x, y in box] for box in found.boxes]
-    slopes = [(b[1] - a[1]) / (b[0] - a[0]) for a, b, c, _ in corners if b[0] - a[0] > 5 * abs(c[1] - b[1])]
+    slopes = [(one.corners[1][1] - one.corners[0][1]) / one.width for one in lines if one.width > 5 * one.height]
     skew = median(slopes) if slopes else 0.0
-    lines = []
-    for text, box in zip(found.txts, corners, strict=True):
-        xs, ys = [x + y * skew for x, y in box], [y - x * skew for x, y in box]
-        lines.append(Line(text.strip(), min(xs), max(xs), (ys[0] + ys[1]) / 2, (ys[2] + ys[3]) / 2))
-    return [line for line in lines if line.text]
+    straight = []
+    for text, corners, _ in lines:
+        xs, ys = [x + y * skew for x, y in corners], [y - x * skew for x, y in corners]
+        straight.append(Line(text, min(xs), max(xs), (ys[0] + ys[1]) / 2, (ys[2] + ys[3]) / 2))
+    return straight
 
 
 @cache
 def _engine() -> Any:
     from rapidocr import RapidOCR
 
-    return RapidOCR(params={"Global.log_level": "critical", "Global.text_score": _LEAST_CONFIDENCE})
+    # Its own turning goes line by line, and now and then turns a good line over.
+    return RapidOCR(params={"Global.log_level": "critical", "Global.text_score": 0.0, "Global.use_cls": False})

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from kbc.document import Document, Kind
 from kbc.readers.builder import Builder
 from kbc.readers.decoding import decode
+from kbc.readers.nested import local_picture
 from kbc.readers.reading import STRUCK_CLOSE, STRUCK_OPEN, Edit, Reading, Span
 from kbc.readers.tables import Row, add_table
 
@@ -114,7 +115,10 @@ class _Reader:
             closing = f"\\end{{{maths['name']}}}" if maths["name"] else "\\]" if "[" in maths[0] else "$$"
             last = at if closing in line[maths.end() :] else self._find(at + 1, lambda text: closing in text)
             if last is not None:
-                self._builder.code("\n".join(self._lines[at : last + 1]).strip(), self._span(at, last + 1))
+                start, stop = self._span(at, last + 1)
+                source = self._source[start:stop]
+                formula = source if maths["name"] else source.strip()[2:].replace(closing, "")
+                self._builder.prose(Reading(source, [(0, len(source), f"${' '.join(formula.split())}$")]), start)
                 return last + 1
         end = self._run(at + 1, lambda text: not _starts_element(text))
         item = _ITEM.match(line)
@@ -160,6 +164,8 @@ class _Reader:
     def _prose(self, at: int, end: int, kind: Kind, edits: list[Edit]) -> None:
         start, stop = self._span(at, end)
         source = self._source[start:stop]
+        for link in re.findall(r"\[\[(?:file:)?([^\]\[]+)\]\]", source):
+            self._builder.images += local_picture(link)
         inner, marks = _inline(source, edits[0][1] if edits else 0)
         self._builder.prose(Reading(source, edits + inner, marks), start, kind)
 

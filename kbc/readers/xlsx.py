@@ -13,7 +13,7 @@ from kbc.document import Document
 from kbc.readers.archive import Archive, attribute, descendants
 from kbc.readers.builder import Builder
 from kbc.readers.cell_formats import shown
-from kbc.readers.limits import MAX_CELLS, over_limit
+from kbc.readers.limits import MAX_CELLS, MAX_SENTENCES, over_limit
 from kbc.readers.tables import Row, add_sheet
 
 # openpyxl's streaming mode reports neither of these.
@@ -35,11 +35,14 @@ def read(name: str, data: bytes) -> Document:
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")  # about features that have no text
         workbook = load_workbook(io.BytesIO(data), read_only=True, data_only=True, keep_links=False)
+        visible = [sheet.title for sheet in workbook.worksheets if sheet.sheet_state == "visible"]
+        if sum(markups[title][2] - 1 for title in visible) > MAX_SENTENCES:
+            raise over_limit(name, f"{MAX_SENTENCES:,} sentences and rows")
         for sheet in workbook.worksheets:
             if sheet.sheet_state != "visible":
                 builder.warnings.append(f"The hidden sheet {sheet.title} was not read.")
                 continue
-            merged, uncalculated = markups[sheet.title]
+            merged, uncalculated, _ = markups[sheet.title]
             if uncalculated:
                 builder.warnings.append(
                     f"Formulas in {sheet.title}, first in {uncalculated}, have no saved result."
@@ -54,9 +57,11 @@ def read(name: str, data: bytes) -> Document:
     return builder.finish(titled=False)
 
 
-def _layout(markup: bytes) -> tuple[list[bytes], str]:
+def _layout(markup: bytes) -> tuple[list[bytes], str, int]:
+    """The merged ranges, the first formula without a result, and how many rows are sure to hold a value."""
     uncalculated = _NEVER_CALCULATED.search(markup)
-    return _MERGED.findall(markup), uncalculated[1].decode() if uncalculated else ""
+    filled = markup.count(b"</v></c></row>") + markup.count(b"</is></c></row>")
+    return _MERGED.findall(markup), uncalculated[1].decode() if uncalculated else "", filled
 
 
 def _cells(name: str, sheet: Any) -> dict[int, list[str]]:

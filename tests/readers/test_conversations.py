@@ -106,6 +106,12 @@ def test_a_claude_code_log_loses_tools_reminders_and_what_was_rewound(read):
     assert "line, 11, breaks off" in document.warnings[0]
 
 
+def test_a_log_that_was_saved_as_one_list_is_still_a_conversation(read):
+    log = [turn("1", None, "user", "Fix it."), turn("2", "1", "assistant", [{"type": "thinking", "thinking": "Hm."}])]
+    assert said(read("a.json", json.dumps(log))) == [("User", "Fix it.")]
+    assert "no message" in read("a.json", json.dumps(log[1:])).warnings[0]
+
+
 def test_a_codex_log_says_each_message_once(read):
     def item(role, text):
         content = [{"type": "input_text", "text": text}]
@@ -202,6 +208,7 @@ IPHONE = """[04.03.24, 09:00:00] Club: \u200eMessages and calls are end-to-end e
         ("b.json", json.dumps(DISCORD)),
         ("a.txt", ANDROID),
         ("b.txt", IPHONE),
+        ("c.txt", ANDROID.replace(" ", "\xa0").replace("\n", "  \r\n")),
     ],
 )
 def test_messengers_give_who_said_what_on_which_day(read, name, content):

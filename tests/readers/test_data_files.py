@@ -142,3 +142,9 @@ def test_a_page_that_only_a_script_fills(refusal):
 )
 def test_subtitles(read, name, source, expected):
     assert [(s.text, s.place) for s in read(name, source).sentences] == expected
+
+
+@pytest.mark.parametrize(("name", "module", "row"), [("a.csv", "delimited", "a,1"), ("a.jsonl", "json_records", "{}")])
+def test_too_many_rows_are_refused_before_they_are_kept(refusal, monkeypatch, name, module, row):
+    monkeypatch.setattr(f"kbc.readers.{module}.MAX_SENTENCES", 10)
+    assert "10 sentences and rows" in refusal(name, f"{row}\n" * 13)

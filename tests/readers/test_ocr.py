@@ -12,11 +12,11 @@ SENTENCE = " ".join(LINES)
 pytestmark = pytest.mark.skipif(not ocr.is_installed(), reason="needs the ocr extra")
 
 
-def scan(kind):
+def scan(kind, angle=1):
     picture = Image.new("RGB", (900, 300), "white")
     for at, line in enumerate(LINES):
         ImageDraw.Draw(picture).text((60, 100 + 42 * at), line, "black", ImageFont.load_default(32))
-    picture.rotate(1, Image.Resampling.BICUBIC, fillcolor="white").save(stream := io.BytesIO(), kind)
+    picture.rotate(angle, Image.Resampling.BICUBIC, expand=True, fillcolor="white").save(stream := io.BytesIO(), kind)
     return stream.getvalue()
 
 
@@ -26,6 +26,10 @@ def test_a_scanned_pdf_is_read_and_cited_as_ocr(read, refusal, monkeypatch):
     assert "read by OCR" in document.warnings[0]
     monkeypatch.setattr(ocr, "is_installed", lambda: False)
     assert "is scanned" in refusal("a.pdf", scan("PDF"))
+
+
+def test_a_picture_on_its_side_is_read_upright(texts):
+    assert texts("a.png", scan("PNG", 90)) == [SENTENCE]
 
 
 def test_a_picture_is_a_source_only_when_asked_and_stays_one_without_ocr(tmp_path, monkeypatch):

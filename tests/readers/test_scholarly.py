@@ -18,7 +18,7 @@ Its focus is $f = R/2$.
 \iffalse Nobody may read this. \fi
 The \textbf{sagitta} is
 \begin{equation}
-s = \frac{r^2}{2R} \label{sag}
+s = \frac{r^2}{2R}. \label{sag}
 \end{equation}
 \begin{enumerate}
 \item Wet the \emph{grit}.
@@ -47,8 +47,7 @@ def test_latex(read):
         ("We ground a 200 mm mirror for Kestrel in 1821 at 50% cost.", ":9", ("Abstract",)),
         ("Its focus is $f = R/2$.", ":11", ("Abstract",)),
         ("It took a year.", ":9", ("Abstract",)),
-        ("The sagitta is", ":15", ("Method",)),
-        ("$$\ns = \\frac{r^2}{2R}\n$$", ":16", ("Method",)),
+        ("The sagitta is $s = \\frac{r^2}{2R}$.", ":15", ("Method",)),
         ("1. Wet the grit.", ":20", ("Method",)),
         ("2. Push “slowly”.", ":21", ("Method",)),
         ("Grit: 80; Hours: 4", ":25", ("Method",)),
@@ -70,6 +69,19 @@ def test_latex(read):
 )
 def test_latex_in_a_line(texts, source, shown):
     assert texts("a.tex", source) == [shown]
+
+
+@pytest.mark.parametrize(
+    ("name", "source"),
+    [
+        ("a.tex", "See it. \\includegraphics[width=5cm]{img/dome.png}"),
+        ("a.org", "See it.\n\n[[file:img/dome.png]]"),
+        ("a.html", '<p>See it.<img src="img/dome.png"><img src="i.png" width="16"><img src="http://a.test/b.png">'),
+    ],
+)
+def test_local_pictures_are_listed(read, name, source):
+    document = read(name, source)
+    assert ([s.text for s in document.sentences], document.images) == (["See it."], [("img/dome.png", "")])
 
 
 def test_latex_says_which_files_it_includes(read):
@@ -172,5 +184,5 @@ def test_restructuredtext_keeps_numbers_and_maths(texts):
         "2. Push $r^2$ times.",
         "a) Rest.",
         "3. Dry it.",
-        "$$\ns = 1\n$$",
+        "$s = 1$",
     ]

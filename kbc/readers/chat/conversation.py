@@ -8,6 +8,7 @@ from typing import Any
 
 from kbc.document import Document, Sentence
 from kbc.readers.builder import Builder, Place, line_place
+from kbc.readers.metadata import iso_date
 from kbc.readers.nested import add_sentences, read_markdown
 
 USER = "User"
@@ -45,6 +46,8 @@ def as_document(name: str, conversations: Sequence[Conversation], warnings: Sequ
     builder.metadata.date = min(
         (message.day for _, one in spoken for message in one.messages if message.day), default=""
     )
+    if not spoken:
+        builder.warnings.append("It is a conversation with no message but notices, thinking and tool calls.")
     if len(conversations) == 1:
         builder.metadata.title = conversations[0].title
     for number, conversation in spoken:
@@ -114,7 +117,7 @@ def day_of(moment: object) -> str:
         return written[:10]
     if seconds := re.fullmatch(r"(\d{9,10})(?:\d{3})?(?:\.\d*)?", written):
         return datetime.fromtimestamp(int(seconds[1]), UTC).date().isoformat()
-    return ""
+    return iso_date(moment.strip()) if isinstance(moment, str) and len(moment) < 40 else ""
 
 
 def objects(value: object) -> list[Json]:

@@ -17,11 +17,12 @@ def read_export(
     name: str, values: Sequence[tuple[int, Any]], warnings: list[str], root: Path | None
 ) -> Document | None:
     """`values` are the file's top-level values, each after its line. None if they are no conversation."""
+    # The members of a list have no line of their own, and are cited by number.
     lines = [(line, value) for line, value in values if isinstance(value, dict)]
+    lines += [(0, record) for _, value in values for record in objects(value)]
     if log := agents.claude_code(lines) or agents.codex(lines):
         return as_document(name, [log], warnings)
-    records = [record for _, value in values for record in (objects(value) if isinstance(value, list) else [value])]
-    records = objects(records)
+    records = [record for _, record in lines]
     inner = records[0] if len(records) == 1 else None
     if slack.is_messages(messages := objects(get(inner, "messages")) or records):
         conversation, unnamed = slack.conversation(name, messages, root)

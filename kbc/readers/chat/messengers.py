@@ -10,8 +10,8 @@ _DISCORD_EMPHASIS = re.compile(r"(\*\*\*|\*\*|__|\*|\|\|)(?=\S)([^*\n`]+)(?<=\S)
 
 def telegram(record: Json) -> Conversation | None:
     entries = objects(record.get("messages"))
-    said = [entry for entry in entries if entry.get("type") == "message" and "date" in entry and "text" in entry]
-    if not any("from_id" in entry or "text_entities" in entry or "from" in entry for entry in said):
+    said = [entry for entry in entries if entry.get("type") != "service" and "date" in entry and "text" in entry]
+    if not any(entry.get("type") == "message" and {"from", "from_id"} & entry.keys() for entry in said):
         return None
     conversation = Conversation(record.get("name") or "")
     for entry in said:

@@ -3,6 +3,7 @@
 import html
 import json
 import re
+from functools import lru_cache
 from pathlib import Path, PurePosixPath
 
 from kbc.readers.chat.conversation import Conversation, Json, Message, day_of, get, objects
@@ -40,14 +41,15 @@ def conversation(name: str, records: list[Json], root: Path | None) -> tuple[Con
             return f"#{label or target[1:]}"
         return label or target.replace("!", "@", target.startswith("!")).removeprefix("mailto:")
 
-    is_one_day = bool(day_of(path.stem)) and path.parent.name not in ("", "raw")
+    file_day = path.stem if re.fullmatch(r"\d{4}-\d\d-\d\d", path.stem) else ""
+    is_one_day = bool(file_day) and path.parent.name not in ("", "raw")
     result = Conversation(f"#{path.parent.name}, {path.stem}" if is_one_day else "")
     for record in records:
         text = record.get("text") or "\n".join(str(part.get("text", "")) for part in objects(record.get("attachments")))
         if text.strip() and not _NOTICE.fullmatch(record.get("subtype") or ""):
             bot = record.get("username") or get(record, "bot_profile", "name")
             speaker = bot or (person(record["user"]) if record.get("user") else "")
-            day = day_of(path.stem) or day_of(record["ts"])
+            day = file_day or day_of(record["ts"])
             result.messages.append(Message(speaker, _plain(_REFERENCE.sub(shown, text)), day))
     warning = "Some people appear by their Slack ids. Keep the export's users.json in the folder above the channel's."
     return result, [warning] if unnamed else []
@@ -81,6 +83,12 @@ def _name(person: Json) -> str:
     return str(next(filter(None, names), ""))
 
 
+@lru_cache(maxsize=1)
+def _people_in(listing: bytes) -> dict[str, str]:
+    """An export has thousands of days, and one list."""
+    return {str(user.get("id")): _name(user) for user in objects(json.loads(listing))}
+
+
 def _listed_people(root: Path | None, path: PurePosixPath) -> dict[str, str]:
     if root is None:
         return {}
@@ -88,7 +96,7 @@ def _listed_people(root: Path | None, path: PurePosixPath) -> dict[str, str]:
         file = root / folder / "users.json"
         try:
             if not file.is_symlink() and file.is_file() and file.stat().st_size <= MAX_TEXT_BYTES:
-                return {str(user.get("id")): _name(user) for user in objects(json.loads(file.read_bytes()))}
+                return _people_in(file.read_bytes())
         except (OSError, ValueError):
             continue  # it is a source too, and is refused with the cause under its own name
     return {}

@@ -32,7 +32,7 @@ def read(name: str, data: bytes) -> Document:
 
 
 def _whatsapp(text: str) -> Conversation | None:
-    lines = text.split("\n")
+    lines = [line.rstrip() for line in text.replace("\xa0", " ").split("\n")]
     stamps = [_STAMP.match(line) for line in lines]
     speakers = [stamp["speaker"] for stamp in stamps if stamp and stamp["speaker"]]
     stamped = [stamp for stamp in stamps if stamp]

@@ -12,6 +12,7 @@ from kbc.readers.decoding import decode_html
 from kbc.readers.html.blocks import BlockReader, Element, parse_html, text_of
 from kbc.readers.html.furniture import main_content
 from kbc.readers.metadata import Metadata, flat_value
+from kbc.readers.nested import local_picture
 
 _META_NAMES = {
     "title": ("citation_title", "og:title", "twitter:title", "dc.title"),
@@ -38,12 +39,21 @@ def read(name: str, data: bytes) -> Document:
         return as_document(name, [chat], warnings)
     builder.metadata = _metadata(root, text)
     has_script = root.find(".//script") is not None
-    BlockReader(builder, line_place).read(main_content(root))
+    content = main_content(root)
+    BlockReader(builder, line_place).read(content)
+    for picture in content.iter("img"):
+        if not _is_icon(picture):
+            builder.images += local_picture(picture.get("src") or "", picture.get("alt") or "")
     if has_script and not builder.size:
         raise SourceError(
             f"{name} has no text: a script fills the page in.", "Open it in a browser and save or print it from there."
         )
     return builder.finish()
+
+
+def _is_icon(picture: Element) -> bool:
+    is_small = re.fullmatch(r"[1-4]?\d(?:px)?", picture.get("width") or picture.get("height") or "")
+    return bool(is_small or re.search(r"icon|emoji|avatar|latex|math", picture.get("class") or ""))
 
 
 def _metadata(root: Element, source: str) -> Metadata:

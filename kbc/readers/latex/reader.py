@@ -12,6 +12,7 @@ from kbc.readers.builder import Builder, Place, line_place
 from kbc.readers.decoding import decode
 from kbc.readers.latex.inline import Node, arguments, macro_name, option, parse, text_of
 from kbc.readers.latex.source import prepare
+from kbc.readers.nested import local_picture
 from kbc.readers.reading import Reading, Span
 from kbc.readers.tables import Cell, Row, add_table, spread
 
@@ -33,6 +34,8 @@ def read(name: str, data: bytes) -> Document:
     reader = _Reader(builder, text, listings)
     reader.walk(body.nodelist if body else nodes)
     reader.flush()
+    for picture in (node for node in _all(nodes) if macro_name(node) == "includegraphics" and arguments(node)):
+        builder.images += local_picture(arguments(picture)[0].latex_verbatim()[1:-1])
     if others := [text_of(arguments(n)) for n in _all(nodes) if macro_name(n) in ("input", "include", "subfile")]:
         builder.warnings.append(f"It includes {', '.join(others[:5])}; each is read only if it is in raw/ itself.")
     return builder.finish(titled=bool(builder.metadata.title))
@@ -73,14 +76,16 @@ class _Reader:
         for node in nodes:
             if isinstance(node, latexwalker.LatexCharsNode):
                 self._characters(node)
+            elif getattr(node, "displaytype", "") == "display" or _MATHS.fullmatch(
+                getattr(node, "environmentname", "")
+            ):
+                self._display(node)
             elif isinstance(node, latexwalker.LatexEnvironmentNode):
                 self.flush()
                 self._environment(node)
                 self.flush()
             elif isinstance(node, latexwalker.LatexGroupNode):
                 self.walk(node.nodelist)
-            elif getattr(node, "displaytype", "") == "display":
-                self._display("".join(inner.latex_verbatim() for inner in node.nodelist), node)
             elif not self._structure(node):
                 start = len(self._text)
                 self._add(text_of([node]), node.pos)
@@ -147,17 +152,19 @@ class _Reader:
             return f"({chr(ord('a') + count % 26)}) " if is_inner else f"{count + 1}. "
         return ""
 
-    def _display(self, source: str, node: Node) -> None:
-        self.flush()
-        formula = re.sub(r"\\label\{[^{}]*\}|(?m:^\{\}\n)", "", source).strip()
-        self._builder.code(f"$$\n{formula}\n$$", line_place(self._line(node.pos)))
+    def _display(self, node: Node) -> None:
+        """A formula is part of the sentence that leads into it."""
+        formula = "".join(child.latex_verbatim() for child in node.nodelist)
+        formula = " ".join(re.sub(r"\\label\{[^{}]*\}|\\no(?:number|tag)|(?m:^\{\}\n)", "", formula).split())
+        stop = formula[-1] if re.search(r"(?<!\\)(?<!\\right)[.,]$", formula) else ""
+        formula = formula.removesuffix(stop).rstrip()
+        if re.search(r"&|\\\\", formula) and not getattr(node, "environmentname", "equation").startswith("equation"):
+            formula = f"\\begin{{aligned}} {formula} \\end{{aligned}}"
+        self._add(f" ${formula}${stop} ", node.pos)
 
     def _environment(self, node: Node) -> None:
         name, builder = node.environmentname, self._builder
-        if _MATHS.fullmatch(name):
-            inner = "".join(child.latex_verbatim() for child in node.nodelist)
-            self._display(inner if name.startswith(("equation", "display")) else node.latex_verbatim(), node)
-        elif name in _TABLES:
+        if name in _TABLES:
             self._table(node)
         elif name in ("itemize", "enumerate", "description"):
             self._counts.append(0 if name == "enumerate" else None)

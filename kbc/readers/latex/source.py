@@ -31,7 +31,7 @@ def prepare(source: str) -> Prepared:
             return re.sub(r"(?<!\\)%", r"\\%", found[0]) if found[0].startswith(("\\url", "\\href")) else found[0]
         lines = found[0].count("\n")
         if found["name"]:
-            listings.append(found["code"])
+            listings.append(found["code"].lstrip(" \t"))
             return f"\\kbclisting{{{len(listings) - 1}}}" + "\n" * lines
         # Something has to stay on each line, or a comment would end its paragraph.
         return "{}" if found["line"] else "\n{}" * lines

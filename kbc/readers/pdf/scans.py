@@ -32,7 +32,7 @@ def scanned_page(picture: Any) -> Page:
             # Letters are taken as equally wide, so a word keeps most of the space after it lest that pass for a gutter.
             right = left + step * len(word[0]) + max(step - size * 0.4, 0)
             words.append(Word(word[0], left, right, baseline, size, spaced=True))
-    return Page(words, [], 0, picture.height * scale)
+    return Page(words, [], 0, max(picture.height, *(line.bottom for line in lines)) * scale)
 
 
 def mark_as_ocr(document: Document, pages: list[int], paged: bool = True) -> Document:

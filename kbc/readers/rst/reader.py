@@ -246,8 +246,9 @@ class _Reader:
             head_end += 1
         options, body = self._options(head_end, end)
         if name == "math":
-            formula = "\n".join([argument, *self.bare[body:end]]).strip()
-            self.builder.code(f"$$\n{formula}\n$$", self._span(at, end))
+            formula = " ".join(" ".join([argument, *self.bare[body:end]]).split())
+            start, stop = self._span(at, end)
+            self.builder.prose(Reading(self.text[start:stop], [(0, stop - start, f"${formula}$")]), start)
             return end
         if is_code:
             return self._code(body, end)
