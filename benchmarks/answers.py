@@ -9,7 +9,15 @@ from pathlib import Path
 from statistics import fmean
 from tempfile import TemporaryDirectory
 
-from benchmarks.question_sets import ANSWER_CHARACTERS, PARTS, QuestionSet, Record, holds_answer, real_sets
+from benchmarks.question_sets import (
+    ANSWER_CHARACTERS,
+    PARTS,
+    QuestionSet,
+    Record,
+    holds_answer,
+    real_sets,
+    translated_sets,
+)
 from kbc import KnowledgeBase
 
 SCORES = ("right", "wrong", "in_ten_hits", "in_ten_passages", "declined", "characters")
@@ -40,20 +48,20 @@ def scores(sets: list[QuestionSet], parts: list[str]) -> dict[str, float]:
     return {name: fmean(values) for name, values in gathered.items()}
 
 
-def measure(data: Path) -> dict[str, float]:
-    with TemporaryDirectory(ignore_cleanup_errors=True) as bases:
-        return scores(real_sets(data, Path(bases)), ["tuning", "held_out"])
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument("--bases", type=Path, help="a folder that keeps the compiled collections between runs")
     parser.add_argument("--sets", nargs="+")
     parser.add_argument("--parts", nargs="+", default=["tuning", "held_out"])
+    parser.add_argument("--languages", action="store_true", help="ask about the translated Debian FAQ instead")
     arguments = parser.parse_args()
     with TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
-        figures = scores(real_sets(arguments.data, arguments.bases or Path(scratch), arguments.sets), arguments.parts)
+        bases = arguments.bases or Path(scratch)
+        if arguments.languages:
+            figures = scores(translated_sets(arguments.data, bases), ["all"])
+        else:
+            figures = scores(real_sets(arguments.data, bases, arguments.sets), arguments.parts)
     print(" " * 20 + "".join(f"{score:>16}" for score in SCORES))
     for row in sorted({name.rpartition(".")[0] for name in figures}):
         print(f"{row:20}" + "".join(f"{figures.get(f'{row}.{score}', float('nan')):16.2f}" for score in SCORES))

@@ -58,6 +58,21 @@ def real_sets(data: Path, bases: Path, names: list[str] | None = None) -> list[Q
     ]
 
 
+def translated_sets(data: Path, bases: Path) -> list[QuestionSet]:
+    """The same questions on the Debian FAQ in each language, if debian-faq/LANGUAGE/ has its HTML pages."""
+    questions = records(_QUESTIONS / "debian-faq.jsonl")
+    folders = {language: data / "debian-faq" / language for language in sorted({q["language"] for q in questions})}
+    return [
+        QuestionSet(
+            language,
+            _compiled(bases / language, _copy_pages, folder),
+            [question for question in questions if question["language"] == language],
+        )
+        for language, folder in folders.items()
+        if folder.is_dir()
+    ]
+
+
 def public_sets(data: Path, bases: Path) -> list[QuestionSet]:
     """Those under qa/, whose questions were written beside their passages. Document N becomes raw/0000N.md."""
     return [
@@ -93,6 +108,12 @@ def _copy_documents(data: Path, raw: Path) -> None:
     raw.mkdir(parents=True)
     for name in (*_DOCUMENTS, "federal-register-three-column.pdf"):
         shutil.copy(data / "documents" / name, raw)
+
+
+def _copy_pages(folder: Path, raw: Path) -> None:
+    raw.mkdir(parents=True)
+    for page in folder.glob("*.html"):
+        shutil.copy(page, raw)
 
 
 def _copy_sample(_: Path, raw: Path) -> None:

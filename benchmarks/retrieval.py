@@ -5,22 +5,18 @@ The local models are used if installed, unless KBC_LOCAL_MODELS=off.
 """
 
 import argparse
-import json
-import re
 from collections import defaultdict
 from dataclasses import dataclass
 from pathlib import Path
 from statistics import fmean
 from tempfile import TemporaryDirectory
-from typing import Any
 
 from benchmarks.baseline import PlainSearch
+from benchmarks.question_sets import QuestionSet, Record, public_sets, records
 
 _HITS = 10
 _WRONGLY_DECLINED = 0.05
 _PARTS = {"": slice(None), ".tuning": slice(0, None, 2), ".held_out": slice(1, None, 2)}
-
-Record = dict[str, Any]
 
 
 @dataclass
@@ -31,16 +27,16 @@ class Outcome:
     answered: bool
 
 
-def measure(data: Path) -> dict[str, float]:
+def measure(data: Path, bases: Path) -> dict[str, float]:
     """Figures named SET.SCORE.SYSTEM, such as "squad.top1.kbc", and again with ".tuning" and ".held_out" added."""
     figures = {}
-    for folder in sorted(path.parent for path in data.glob("qa/*/questions.jsonl")):
-        documents, questions = _records(folder / "documents.jsonl"), _records(folder / "questions.jsonl")
-        for system, ask in (("baseline", _ask_baseline), ("kbc", _ask_kbc)):
-            outcomes = ask(documents, questions)
+    for each in public_sets(data, bases):
+        documents = records(data / "qa" / each.name / "documents.jsonl")
+        asked = {"baseline": _ask_baseline(documents, each.questions), "kbc": _ask_kbc(documents, each)}
+        for system, outcomes in asked.items():
             for suffix, part in _PARTS.items():
                 for score, value in scores(outcomes[part]).items():
-                    figures[f"{folder.name}.{score}.{system}{suffix}"] = value
+                    figures[f"{each.name}.{score}.{system}{suffix}"] = value
     return figures
 
 
@@ -73,39 +69,20 @@ def _ask_baseline(documents: list[Record], questions: list[Record]) -> list[Outc
     return [Outcome(question, hits, confidence >= threshold) for question, hits, confidence in asked]
 
 
-def _ask_kbc(documents: list[Record], questions: list[Record]) -> list[Outcome]:
-    from kbc import KnowledgeBase
-
-    with TemporaryDirectory(ignore_cleanup_errors=True) as folder:
-        base = KnowledgeBase.init(Path(folder))
-        titles = {}
-        for number, document in enumerate(documents):
-            # Numbered, so that the title reaches kbc only as a heading.
-            source = f"raw/{number:05}.md"
-            titles[source] = document["title"]
-            markdown = f"# {_literal(document['title'])}\n\n{_literal(document['text'])}\n"
-            Path(folder, source).write_text(markdown, encoding="utf-8")
-        base.compile()
-        outcomes = []
-        for question in questions:
-            hits = [(titles[hit.source], hit.text) for hit in base.search(question["question"], _HITS).hits]
-            outcomes.append(Outcome(question, hits, base.query(question["question"]).answered))
-        return outcomes
-
-
-def _literal(text: str) -> str:
-    """Plain text as Markdown that reads the same."""
-    return re.sub(r"[\\`*_\[\]<#]", r"\\\g<0>", text)
-
-
-def _records(path: Path) -> list[Record]:
-    return [json.loads(line) for line in path.read_bytes().splitlines() if line.strip()]
+def _ask_kbc(documents: list[Record], each: QuestionSet) -> list[Outcome]:
+    outcomes = []
+    for question in each.questions:
+        hits = each.base.search(question["question"], _HITS).hits
+        titled = [(documents[int(Path(hit.source).stem)]["title"], hit.text) for hit in hits]
+        outcomes.append(Outcome(question, titled, each.base.query(question["question"]).answered))
+    return outcomes
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="a folder with qa/SET/documents.jsonl and qa/SET/questions.jsonl")
-    figures = measure(parser.parse_args().data)
+    with TemporaryDirectory(ignore_cleanup_errors=True) as bases:
+        figures = measure(parser.parse_args().data, Path(bases))
     if not figures:
         parser.error("that folder has no qa/SET/questions.jsonl")
     columns = ("baseline", "kbc", "kbc.tuning", "kbc.held_out")

@@ -115,6 +115,8 @@ def _sequel(question: Question, found: Candidate, places: dict[tuple[int, int], 
         firsts = {item.sentence.block: item for item in reversed(items)}
         if firsts or found.text.endswith((":", "：")):
             return list(reversed(firsts.values())) or following[:1]
+    if following and following[0].sentence.kind == "code" and not found.text.endswith((".", "。")):
+        return following[:1]
     if question.wanted.kind == "reason" and not found.signals.reason:
         return [other for other in following[:1] if other.sentence.block == found.sentence.block]
     return []

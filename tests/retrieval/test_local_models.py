@@ -1,5 +1,7 @@
+import os
 import subprocess
 import sys
+import time
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
@@ -7,6 +9,7 @@ import pytest
 
 from kbc.config import LocalModelSettings
 from kbc.models.local import LocalModels, load_local_models
+from kbc.models.resident import resident_runner
 from kbc.models.result_cache import ResultCache
 from kbc.query.retrieve import prepare, retrieve
 
@@ -146,3 +149,37 @@ def test_a_folder_that_holds_no_model_warns_once(tmp_path, caplog):
     models = LocalModels(replace(SETTINGS, entailment=str(tmp_path)), None)
     assert models.entail([("a", "b")]) is models.entail([("c", "d")]) is None
     assert [record.name for record in caplog.records] == ["kbc"]
+
+
+def test_a_resident_process_serves_later_commands_and_ends_when_idle(tmp_path, monkeypatch):
+    # It stands in for the library, and gives each text the id of the process that loaded it.
+    (tmp_path / "sentence_transformers.py").write_text(
+        "import os\n"
+        "class Rows(list):\n    tolist = list.copy\n"
+        "class SentenceTransformer:\n"
+        "    def __init__(self, name, **_):\n        assert name == 'good', 'no such model'\n"
+        "    def encode(self, texts, **_):\n        return Rows([os.getpid()] for _ in texts)\n",
+        encoding="utf-8",
+    )
+    (tmp_path / "transformers/utils").mkdir(parents=True)
+    for name in ("__init__.py", "utils/__init__.py", "utils/logging.py"):
+        (tmp_path / "transformers" / name).write_text("def disable_progress_bar(): pass", encoding="utf-8")
+    monkeypatch.setenv("PYTHONPATH", os.pathsep.join([str(tmp_path), *sys.path]))
+    cache = tmp_path / "cache"
+
+    first, second = (resident_runner(cache, 3, "embedding", "good")([("text",)]) for _ in range(2))
+    assert first == second != [[os.getpid()]]
+    with pytest.raises(RuntimeError, match="no such model"):
+        resident_runner(cache, 3, "embedding", "bad")([("text",)])
+    deadline = time.monotonic() + 60
+    while any(cache.iterdir()) and time.monotonic() < deadline:
+        time.sleep(0.1)
+    assert not any(cache.iterdir())
+
+
+@pytest.mark.models
+def test_other_languages_go_to_the_multilingual_models(indexed, models):
+    index = indexed({"A": "Nebel sperrt die Straße oft.\nDer Kessel wird monatlich entkalkt.", "B": "茶树在春天发芽。"})
+    prepare(index, models, lambda *_: None)
+    assert "Nebel" in retrieve(index, "Ist der Weg bei schlechter Sicht zu?", models=models).hits[0].text
+    assert retrieve(index, "When does tea sprout?", models=models).hits[0].source == "B"
