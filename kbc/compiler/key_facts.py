@@ -5,6 +5,7 @@ import re
 from collections import Counter
 from itertools import chain
 
+from kbc.compiler.fluency import is_fluent, is_spoken
 from kbc.compiler.topics.definitions import definition_in
 from kbc.document import Document
 from kbc.facts import Fact, source_title
@@ -14,6 +15,7 @@ from kbc.text.terms import STOP_WORDS
 
 _MOST_TOKENS = 20 * PAGE_TOKENS
 _FEWEST_TOKENS = 5
+_MOST_RAMBLING = 40
 _MOST_DEFINITIONS = 30
 _ANY_WORD = f"[{UNSPACED}]{{2}}|[^\\W\\d_{UNSPACED}]{{3,}}"
 _ASCII_WORD = re.compile("[a-z]{3,}")
@@ -23,6 +25,12 @@ _DEFINES = re.compile(
 _CHATTER = re.compile(
     r"\b(?:I|me|my|thanks?|[Ss]ee|below|above|following|as follows|e\.g|TODO|TBD)\b|https?://|^(?:And|Also|Or|So|Then|Here)\b"
 )
+_SIGNPOST = re.compile(
+    r"^(?:Fig(?:ure|\.)|Table) \d+[:.]|^(?:This|The next) (?:section|appendix)"
+    r"|^(?:Figure|Table) \w+ (?:summari[sz]es|reports|lists|presents|provides|illustrates)"
+    r"|\bin (?:Figure|Table|Section|Appendix) \S+$"
+)
+_LONGEST_SIGNPOST = 50
 _BACK_MATTER = re.compile(
     r"(?i)(?:references?|footnotes?|notes and references|copyright|licen[cs]e|acknowledge?ments?|bibliography|see also"
     r"|external links|further reading|(?:table of )?contents|change ?(?:log|history)|thanks|credits)\b.{0,16}$"
@@ -40,10 +48,13 @@ def select_key_facts(path: str, document: Document, passages: list[Fact], share:
     if sum(sizes) <= PAGE_TOKENS:
         return candidates
 
+    candidates = _without_rambling(candidates)
+    whole, sizes = sum(sizes), [statement_tokens(fact.text) for fact in candidates]
+    # Taking a full share of a talk would take even the weakest of the little that is fluent.
+    room = min(max(PAGE_TOKENS * 0.85, share * min(whole, sum(sizes) * 1.25)), _MOST_TOKENS)
     scores = _scores(candidates, document, title)
     best_first = sorted((i for i, score in enumerate(scores) if score > 0), key=lambda i: -scores[i])
     section_leaders = {candidates[i].section[:2]: i for i in reversed(best_first)}
-    room = min(max(PAGE_TOKENS * 0.85, share * sum(sizes)), _MOST_TOKENS)
     chosen: set[int] = set()
     for i in [
         *_definitions(candidates, scores, best_first),
@@ -56,6 +67,12 @@ def select_key_facts(path: str, document: Document, passages: list[Fact], share:
             chosen.update(group)
             room -= size
     return [candidates[i] for i in sorted(chosen)]
+
+
+def _without_rambling(candidates: list[Fact]) -> list[Fact]:
+    """Captions in which next to nothing is fluent lack punctuation or are not English, and stay as they are."""
+    fluent = [fact for fact in candidates if not is_spoken(fact) or is_fluent(fact.text)]
+    return fluent if len(fluent) * _MOST_RAMBLING >= len(candidates) else candidates
 
 
 def _definitions(candidates: list[Fact], scores: list[float], best_first: list[int]) -> list[int]:
@@ -122,6 +139,8 @@ def _readability(fact: Fact, opens_section: bool) -> float:
     tokens = estimate_tokens(fact.text)
     if fact.kind == "prose" and tokens < _FEWEST_TOKENS and not fact.text.endswith((":", "：")):
         return 0.0  # an interjection would otherwise fill the last of the room
+    if tokens < _LONGEST_SIGNPOST and _SIGNPOST.search(fact.text):
+        return 0.0
     value = min(1.0, tokens / 14, 90 / max(tokens, 1))
     if fact.kind == "row":
         return 0.6 * value

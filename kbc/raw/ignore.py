@@ -18,8 +18,8 @@ _LITTER = re.compile(
     re.IGNORECASE,
 )
 
-# A note app's own files: saved queries, drawings as JSON, settings, and Logseq's copies of old pages.
-_APP_FILE = re.compile(r"\.(?:base|excalidraw)$|(?:^|/)logseq/(?:bak/|version-files/|[^/]+\.(?:edn|css|js)$)")
+# Logseq keeps its settings and copies of old pages in a folder that is not hidden.
+_APP_FILE = re.compile(r"(?:^|/)logseq/(?:bak/|version-files/|[^/]+\.(?:edn|css|js)$)")
 
 _Verdict = Callable[[str], bool | None]
 

@@ -8,6 +8,7 @@ from kbc.facts import Fact, make_fact
 from kbc.text.size import estimate_tokens, shorten
 
 _LONGEST_RUN_TOKENS = 110
+_STEP_LABEL = re.compile(r"\d+[.)](?: \S+){1,2}")
 _OPENERS = r"(?:(?:However|Also|Thus|Therefore|Then|Later|So|But|And|Yet|Still|Today|(?:In|By|Since|On) [^,]{3,18}),? )"
 _LEANS_BACK = re.compile(
     r"(?!In this (?:paper|work|study|article)\b)"
@@ -35,7 +36,7 @@ def sentence_runs(sentences: Sequence[Sentence]) -> list[range]:
     for number, sentence in enumerate(sentences):
         tokens = estimate_tokens(sentence.text)
         follows = number > 0 and _same_voice(sentences[number - 1], sentence)
-        if follows and size + tokens <= _LONGEST_RUN_TOKENS and leans_back(sentence.text):
+        if follows and size + tokens <= _LONGEST_RUN_TOKENS and _belong_together(sentences[number - 1], sentence):
             runs[-1] = range(runs[-1].start, number + 1)
             size += tokens
         else:
@@ -58,6 +59,11 @@ def verbatim_fact(source: str, title: str, sentences: Sequence[Sentence], number
 def passages(source: str, title: str, sentences: Sequence[Sentence]) -> list[Fact]:
     """The whole document as verbatim facts, each sentence in exactly one."""
     return [verbatim_fact(source, title, sentences, run) for run in sentence_runs(sentences)]
+
+
+def _belong_together(earlier: Sentence, later: Sentence) -> bool:
+    """ "1. Speed." is only the label of what follows it."""
+    return leans_back(later.text) or (earlier.kind == "item" and _STEP_LABEL.fullmatch(earlier.text) is not None)
 
 
 def _same_voice(earlier: Sentence, later: Sentence) -> bool:

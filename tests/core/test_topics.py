@@ -49,3 +49,12 @@ def test_a_large_collection_asks_for_more_than_two_mentions(tmp_path):
     sources |= {f"{n}.md": f"The pond was mapped with Weir Studio in year {n}." for n in (6, 7)}
     sources |= {f"{n}.md": f"We met Tam Brun{chr(97 + n)} there." for n in range(8, 25)}
     assert topics(make_base(tmp_path, sources)) == {"Lowtide Bakery"}
+
+
+def test_the_page_of_a_long_talk_has_what_was_said_fluently(tmp_path):
+    fluent = "Wheel {} grinds twelve sacks of barley during each spring tide."
+    rambling = "And wheel {} is, it's like the you know barley sacks tide thing, right?"
+    lines = [f"[{at}:00] {(rambling if at % 3 else fluent).format(at)}" for at in range(240)]
+    page = read(make_base(tmp_path, {"talk.md": "\n\n".join(lines)}), "wiki/sources/talk.md")
+    assert "grinds twelve sacks" in page
+    assert "you know" not in page

@@ -102,5 +102,5 @@ def test_too_many_sentences_are_refused_before_they_are_parsed(refusal, monkeypa
 
 
 def test_a_note_apps_own_files_are_no_sources(tmp_path):
-    own = ["Books.base", "a/b.excalidraw", "logseq/config.edn", "vault/logseq/bak/"]
+    own = ["logseq/config.edn", "vault/logseq/bak/"]
     assert list(filter(load_ignore(tmp_path), [*own, "b.excalidraw.md", "logseq/notes.md"])) == own

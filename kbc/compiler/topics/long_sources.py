@@ -51,7 +51,7 @@ def _kind_of_name(term: Term, signs: _Signs) -> str:
         return DISCUSSED if signs.definition and signs.dwelling >= 2 and len(term.text) > 2 else ""
     if re.search(r"-[a-z]+ed$", term.text) or term.text.rpartition(" ")[2].lower() in MEASURES:
         return ""
-    if signs.in_title and term.times >= (2 if " " in term.text else 3):
+    if signs.in_title and (is_sustained or (" " in term.text and term.times >= 2)):
         return THEME
     if is_sustained and signs.definition and (signs.definition == 3 or signs.is_heading or signs.dwelling >= 2):
         return THEME

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import orjson
 
+from kbc.compiler.fluency import is_spoken
 from kbc.compiler.topics.definitions import definition_in, is_opinion, without_citations
 from kbc.compiler.topics.names import heading_subject, title_parts
 from kbc.compiler.topics.phrases import Match, Matcher, common_key, searchable
@@ -25,7 +26,6 @@ _DEFINING_SCORES = {1: DEFINES - 0.25, 2: DEFINES + 0.5, 3: DEFINES + 1}
 _FACTS_ABOUT_A_HEADING = 3
 _MOST_PHRASES_TO_SEARCH = 200
 _COPULA = re.compile(r"`?(?: \([^()]*\)|（[^（）]*）)?(?:(?:, [^,]+,)? (?:is|are|was|were) (?:an?|the|one) |とは|は、)")
-_TIME = re.compile(r" \d+:[\d:]+")
 _TABLES = (
     "table if not exists topic_names(key, source, text, kind, times, of_key)",
     "index if not exists topic_names_by_source on topic_names(source)",
@@ -218,8 +218,7 @@ def _aboutness(fact: Fact, start: int, end: int) -> float:
         return 0.25
     defined = None if fact.lead or fact.kind == "row" else definition_in(fact.text)
     if defined and common_key(defined.term) == common_key(fact.text[start:end]):
-        is_spoken = _TIME.fullmatch(fact.place) is not None
-        return _DEFINING_SCORES[defined.strength] + min(len(fact.text), 150) / 400 - 0.4 * is_spoken
+        return _DEFINING_SCORES[defined.strength] + min(len(fact.text), 150) / 400 - 0.4 * is_spoken(fact)
     if fact.text[:start].lower() in ("", "the ", "a ", "an ") and fact.kind != "row":
         copula = None if fact.lead else _COPULA.match(fact.text, end)
         return DEFINES if copula and not is_opinion(fact.text, copula.end()) else 2.5

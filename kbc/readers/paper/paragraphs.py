@@ -16,6 +16,7 @@ _SMALL_PRINT = re.compile(
     r"|equal contribution|correspond(?:ence to|ing author)"
     r"|^(?:keywords|index terms|ccs concepts|additional key words|preprint)\b"
     r"|authors?['’]+ (?:contact|address)|(?:\. ){4}|arxiv preprint|\(\)|[=∈] [.,]"
+    r"|\b(?:as|where|let|with|of) [=∈]|\bwhere (?:is|denotes|and) "
 )
 _PLAIN_WORD = re.compile(r" [^\W\d_A-Z][^\W\d_A-Z]++(?:-[a-z]++)*+[.,;:]?(?![^ ])")
 _SHORTEST_FULL_LINE = 26

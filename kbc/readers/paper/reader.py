@@ -23,6 +23,9 @@ _MARKED_UP = re.compile(
 )
 _RUN_IN_ABSTRACT = re.compile(r"(?:Abstract|ABSTRACT)\s*[-—–.:]\s*")
 _GUTTER = re.compile(r"[a-z.,-]  +[A-Za-z]")
+_RUN_IN_HEADING = re.compile(
+    r"([A-Z][^.:,\n“\"(]{3,70}?[a-z])(?<! of)(?<! in)\s+(?=(?:The|We|In|This|These|An|To|Our|For|While|As|Each) [a-z])"
+)
 _TOP = 20_000
 _LONGEST_PAPER = 5_000_000
 
@@ -107,6 +110,8 @@ class _Reader:
         kind: Kind = "item" if BULLET.match(joined) else "prose"
         reading = Reading(joined, self._mended(pieces, starts) + ([(0, opening.end(), "")] if opening else []))
         spans = [(0, len(reading.text))] if is_whole and len(joined) < 1000 else split_sentences(reading.text)
+        if spans and not is_whole and (heading := _RUN_IN_HEADING.match(reading.text, *spans[0])):
+            spans[:1] = [heading.span(1), (heading.end(), spans[0][1])]
         sentences = []
         last_end = -1
         for span in spans:
