@@ -21,10 +21,11 @@ class ForbiddenError(KbcError):
 class GitHub:
     def __init__(self) -> None:
         self.owner = os.environ["GITHUB_REPOSITORY"].partition("/")[0]
+        # The token leaves the environment, so that a model's command does not inherit it.
         self._client = httpx2.Client(
             base_url=f"{os.environ['GITHUB_API_URL']}/repos/{os.environ['GITHUB_REPOSITORY']}/",
             headers={
-                "Authorization": f"Bearer {os.environ['KBC_ACTION_TOKEN']}",
+                "Authorization": f"Bearer {os.environ.pop('KBC_ACTION_TOKEN')}",
                 "Accept": "application/vnd.github+json",
             },
             timeout=60,
