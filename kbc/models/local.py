@@ -171,9 +171,9 @@ class Embedder(_CachedModel):
         rows = self.results([(text,) for text in texts])
         return _matrix(rows) if rows else None
 
-    def store_vectors(self, texts: Sequence[str], progress: Progress) -> bool:
-        """Embeds the texts that have no vector yet, and says whether all now have one."""
-        return self.results([(text,) for text in texts], progress) is not None
+    def store_vectors(self, texts: Sequence[str], progress: Progress) -> None:
+        """Embeds the texts that have no vector yet. An interrupted run keeps what it finished."""
+        self.results([(text,) for text in texts], progress)
 
     def stored_vectors(self, texts: Sequence[str]) -> tuple[list[int], Any]:
         """The positions of the texts that have a vector already, and the matrix of those. Runs no model."""

@@ -31,6 +31,10 @@ class Gathered:
     nearest: Hit | None = None
     """The best hit on the subject, whether or not it answers."""
     missing: str = ""
+    certain: bool = False
+    """Whether the evidence so plainly answers that a model which declines is not believed."""
+    research: str = ""
+    """Which prompt of a model's research this evidence was shown in: "first", "last" or none."""
 
 
 def as_evidence(ws: Workspace, fact: Fact, needed: bool) -> Evidence:
@@ -55,7 +59,7 @@ def gather(ws: Workspace, question: str, raw_only: bool = False, within: Collect
                 found[fact.id] = as_evidence(ws, fact, True)
                 through[fact.id] = filed.id
     nearest = hits[0][0] if hits and retrieval.relevant else None
-    return Gathered(list(found.values()), through, nearest, retrieval.missing)
+    return Gathered(list(found.values()), through, nearest, retrieval.missing, retrieval.certain)
 
 
 def _that_fit(facts: list[Fact]) -> list[Fact]:

@@ -34,8 +34,8 @@ class Judged:
 def judge(scorer: Scorer, ranked: list[Candidate], models: LocalModels) -> Judged | None:
     """Reads the likeliest passages whole, then the sentences of the best. None if no reranker can be used."""
     question = scorer.question.text
-    # A short question may not show its language, but its best match does.
-    reranker = models.reranker_for([question, *(found.passage.text for found in ranked[:1])])
+    # A short question may not show its language, but its best matches do.
+    reranker = models.reranker_for([question, " ".join(found.passage.text for found in ranked[:5])])
     if reranker is None:
         return None
     nearest = nearest_passages(scorer.index, models, scorer.question, _PASSAGES_BY_VECTOR)

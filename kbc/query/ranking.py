@@ -153,7 +153,8 @@ class Scorer:
         opens = previous is None or previous.section != passage.section
         pairs = self.question.pairs.keys() & pairwise(heading)
         source = self.sources[passage.source_id]
-        return _Setting(passage, source, section, label, around, bm25, length, opens, set(heading), pairs)
+        titled = {*terms(passage.title), *passage.section_terms.split()}
+        return _Setting(passage, source, section, label, around, bm25, length, opens, titled, pairs)
 
     def _candidate(self, setting: _Setting, at: int, earlier: list[_Line], later: list[_Line]) -> Candidate:
         """`earlier` and `later` have the nearest sentence first."""
@@ -196,7 +197,7 @@ class Scorer:
             echo=is_asked and self._is_echo(line, setting),
             asks=is_asked and is_question(text),
             fragment=len(line.terms) < 8 and line.sentence.kind != "row" and not text.endswith((".", "。")),
-            filler=not line.sentence.is_content,
+            filler=not line.sentence.is_content and line.sentence.kind != "row",
             code=line.sentence.kind == "code",
         )
         score = sum(map(mul, signals, WEIGHTS))

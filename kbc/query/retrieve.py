@@ -49,6 +49,8 @@ class Retrieval:
     """What keeps relevant hits from answering, such as "a reason"."""
     answer: list[Hit] = field(default_factory=list)
     """All the needed sentences, whatever the limit on hits, the most needed first."""
+    certain: bool = False
+    """Whether the answer's first sentence has every word that matters in the question."""
 
 
 @dataclass(slots=True)
@@ -122,7 +124,8 @@ def retrieve(
     # A sentence that was moved up counts as much as the best one below it.
     scores = reversed(list(accumulate((found.score for found in reversed(order)), max)))
     answer = [hit(found, found.score) for found in quoted]
-    return Retrieval(list(map(hit, order, scores)), not missing, relevant, missing, answer)
+    certain = not missing and able[0].said.keys() >= asked.weights.keys() - asked.frame
+    return Retrieval(list(map(hit, order, scores)), not missing, relevant, missing, answer, certain)
 
 
 def prepare(index: SearchIndex, models: "LocalModels | None", progress: Callable[[int, int], None]) -> None:

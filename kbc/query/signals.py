@@ -58,7 +58,7 @@ class Signals(NamedTuple):
     fragment: float
     """Whether it is a few words with no end mark: a caption or a bullet that tells little alone."""
     filler: float
-    """Whether its reader marked it as no content, such as a greeting or a reference entry."""
+    """Whether its reader marked it as no content, such as a greeting or a reference entry. A property is kept."""
     code: float
 
 

@@ -1,6 +1,7 @@
 """A vector for every passage, by the model for its language, and the passages nearest to a question."""
 
 import struct
+from itertools import groupby
 from typing import Any, NamedTuple
 
 from kbc.models.local import Embedder, LocalModels, Progress
@@ -10,14 +11,16 @@ from kbc.text.size import shorten
 
 _EMBEDDED_CHARACTERS = 1000
 _LEAST_COSINE = 0.2
-_HEADER = struct.Struct("<qq")
-"""Of a saved table: the index's revision, and how many passages have a row."""
+_LANGUAGE_SAMPLE = 20
+_HEADER = struct.Struct("<qqq")
+"""Of a saved table: the index's revision, how many passages have a row, and how many lack one."""
 
 
 class _Table(NamedTuple):
     ids: Any
     source_ids: Any
     matrix: Any
+    lacking: int
 
 
 def passage_text(passage: Passage, text: str = "") -> str:
@@ -28,12 +31,11 @@ def passage_text(passage: Passage, text: str = "") -> str:
 
 def embed_new_passages(index: SearchIndex, models: LocalModels, progress: Progress) -> None:
     """Vectors are kept by their text, so only new text costs time, and an interrupted run keeps what it finished."""
-    stale = [embedder for embedder in models.embedders if _saved_table(index, embedder) is None]
-    for embedder, texts in _texts_by_model(index, models, stale).items():
-        if embedder.store_vectors(list(texts.values()), progress):
-            table = _table_of(embedder, texts)
-            header = _HEADER.pack(index.totals().revision, len(table.ids))
-            embedder.save_table(header + b"".join(part.tobytes() for part in table))
+    tables = {embedder: _saved_table(index, embedder) for embedder in models.embedders}
+    due = [embedder for embedder, table in tables.items() if table is None or table.lacking]
+    for embedder, texts in _texts_by_model(index, models, due).items():
+        embedder.store_vectors(list(texts.values()), progress)
+        _new_table(index, embedder, texts)
 
 
 def nearest_passages(index: SearchIndex, models: LocalModels, question: Question, limit: int) -> list[int]:
@@ -43,9 +45,8 @@ def nearest_passages(index: SearchIndex, models: LocalModels, question: Question
     embedders = [embedder for embedder in models.embedders if embedder.reads(question.text)]
     tables = {embedder: _saved_table(index, embedder) for embedder in embedders}
     stale = [embedder for embedder in embedders if tables[embedder] is None]
-    tables |= {
-        embedder: _table_of(embedder, texts) for embedder, texts in _texts_by_model(index, models, stale).items()
-    }
+    for embedder, texts in _texts_by_model(index, models, stale).items():
+        tables[embedder] = _new_table(index, embedder, texts)
     found = []
     for embedder, table in tables.items():
         asked = embedder.embed([question.text]) if table and len(table.ids) else None
@@ -64,31 +65,35 @@ def _texts_by_model(
 ) -> dict[Embedder, dict[tuple[int, int], str]]:
     """For each of those models, the texts that are its own, by the ids of passage and source."""
     texts: dict[Embedder, dict[tuple[int, int], str]] = {embedder: {} for embedder in embedders}
-    for passage in index.all_passages() if embedders else ():
-        if any(sentence.is_content for sentence in passage.sentences):
-            text = passage_text(passage)[:_EMBEDDED_CHARACTERS]
-            suited = next((embedder for embedder in models.embedders if embedder.reads(text)), None)
-            if suited in texts:
-                texts[suited][passage.id, passage.source_id] = text
+    for _, own in groupby(index.all_passages() if embedders else (), key=lambda passage: passage.source_id):
+        passages = [passage for passage in own if any(sentence.is_content for sentence in passage.sentences)]
+        # A source has one language, so that a stray table or name brings in no second model.
+        sample = " ".join(passage.text for passage in passages[:: len(passages) // _LANGUAGE_SAMPLE + 1])
+        suited = next((embedder for embedder in models.embedders if embedder.reads(sample)), None)
+        if suited in texts:
+            texts[suited] |= {(p.id, p.source_id): passage_text(p)[:_EMBEDDED_CHARACTERS] for p in passages}
     return texts
 
 
-def _table_of(embedder: Embedder, texts: dict[tuple[int, int], str]) -> _Table:
-    """Of the texts that have a vector already. Runs no model."""
+def _new_table(index: SearchIndex, embedder: Embedder, texts: dict[tuple[int, int], str]) -> _Table:
+    """Makes and saves the table of the texts that have a vector already. Runs no model."""
     import numpy
 
     rows, matrix = embedder.stored_vectors(list(texts.values()))
     keys = numpy.array(list(texts), "<i8").reshape(-1, 2)[rows]
-    return _Table(keys[:, 0], keys[:, 1], matrix if rows else numpy.zeros(0, "<f4"))
+    table = _Table(keys[:, 0], keys[:, 1], matrix if rows else numpy.zeros(0, "<f4"), len(texts) - len(rows))
+    header = _HEADER.pack(index.totals().revision, len(rows), table.lacking)
+    embedder.save_table(header + table.ids.tobytes() + table.source_ids.tobytes() + table.matrix.tobytes())
+    return table
 
 
 def _saved_table(index: SearchIndex, embedder: Embedder) -> _Table | None:
     import numpy
 
     saved = embedder.saved_table()
-    revision, rows = _HEADER.unpack_from(saved) if saved else (None, 0)
+    revision, rows, lacking = _HEADER.unpack_from(saved) if saved else (None, 0, 0)
     if revision != index.totals().revision:
         return None
     ids = numpy.frombuffer(saved, "<i8", 2 * rows, _HEADER.size)
     matrix = numpy.frombuffer(saved, "<f4", offset=_HEADER.size + ids.nbytes)
-    return _Table(ids[:rows], ids[rows:], matrix.reshape(rows, -1) if rows else matrix)
+    return _Table(ids[:rows], ids[rows:], matrix.reshape(rows, -1) if rows else matrix, lacking)
