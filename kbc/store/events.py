@@ -75,7 +75,9 @@ class Retired(Event, _MovedFrom):
 
 class Reread(Event):
     source: str
+    path: str
     reworded: dict[str, list[str]]
+    lost: list[str]
 
 
 class Fetched(Event):
