@@ -85,13 +85,19 @@ def _swapped_figures(old: Case, new: Case) -> Iterator[Swap]:
         if theirs := max(alike, key=lambda theirs: len(ours.neighbours & theirs.neighbours), default=None):
             lost.remove(theirs)
             was, now = number_support(old, theirs), number_support(new, ours)
-            rounded = now[1] is not None and agree(ours, theirs)
+            rounded = now[1] is not None and agree(ours, theirs) and not _is_finer(ours, theirs)
             # A small count is mostly of the page's own list, and any source has one like it by chance.
             telling = theirs.is_specific or any(
                 hit and len(hit.said) >= _LEAST_WORDS_AROUND_A_COUNT for _, hit in (was, now)
             )
-            if telling and not rounded:
+            if telling and not (rounded and now[0] <= was[0]):
                 yield Swap(theirs.token.text, ours.token.text, was, now)
+
+
+def _is_finer(ours: Figure, theirs: Figure) -> bool:
+    """ "Up to 103" is true of 100, and yet no rounding of it."""
+    one, other = ours.token, theirs.token
+    return one.unit == other.unit and len(one.key.strip("0.")) > len(other.key.strip("0."))
 
 
 def _unmatched(ours: tuple[Figure, ...], theirs: tuple[Figure, ...]) -> list[Figure]:

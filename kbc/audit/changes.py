@@ -14,6 +14,7 @@ from functools import cached_property
 from typing import Literal
 
 from kbc.audit.alterations import Swap, lost_literals, swaps
+from kbc.audit.corpus import letters
 from kbc.audit.evidence import Case, Evidence
 from kbc.audit.results import ERROR_SCORE, LISTED_SCORE, Doubt
 from kbc.audit.rules import PageRules
@@ -169,7 +170,7 @@ def _altered(old: _Statement, new: _Statement, remaining: str) -> Change:
     english = new.rules.is_english
     found = list(swaps(old.case, new.case, english))
     known = {(doubt.rule, doubt.words) for doubt in old.doubts} if new.doubts else set()
-    doubts = [doubt for doubt in new.doubts if (doubt.rule, doubt.words) not in known]
+    doubts = [d for d in new.doubts if (d.rule, d.words) not in known and not _only_gained_capitals(d, old)]
     if swap := next((swap for swap in found if swap.direction(old.case, new.case) < 0), None):
         change = _swapped("corruption", old, new, swap)
     elif swap := next((swap for swap in found if swap.direction(old.case, new.case) > 0), None):
@@ -183,6 +184,11 @@ def _altered(old: _Statement, new: _Statement, remaining: str) -> Change:
     else:
         change = _change("harmless", old, new, "It was reworded.")
     return replace(change, evidence=change.evidence or new.case.evidence, doubts=doubts)
+
+
+def _only_gained_capitals(doubt: Doubt, old: _Statement) -> bool:
+    """A link that is given its page's title looks like a new name."""
+    return doubt.rule.endswith("-name") and letters(doubt.words) in letters(old.text)
 
 
 def _swapped(kind: Kind, old: _Statement, new: _Statement, swap: Swap) -> Change:

@@ -52,7 +52,9 @@ def replay_history(repository: Repository, corpus: Corpus, resolver: Resolver, p
         tally.count_rewrites(commit)
         tally.count_facts(commit, changes, replay)
         progress("Replaying commits", done, len(commits))
-    pages = sorted(tally.pages.values(), key=lambda page: (-page.unrepaired, -page.rewrites, page.page))
+    pages = sorted(
+        tally.pages.values(), key=lambda page: (not page.unrepaired, not page.exists, -page.unrepaired, -page.rewrites)
+    )
     return WikiHistory(tally.commits, pages)
 
 

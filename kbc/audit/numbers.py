@@ -29,6 +29,7 @@ _MUCH_BETTER = 0.3
 _AS_GOOD = 0.11
 _MOST_FIGURES = 6
 """A sentence with more is a flattened table, in which no figure has a place."""
+_EXACT = 0.05
 _PLAIN_FIT = 0.6
 _CLOSE_FIT = 0.85
 _FEW_SOURCES = 3
@@ -69,6 +70,7 @@ def number_support(case: Case, ours: Figure) -> tuple[float, Hit | None]:
     places = [place for place in _places(_sentences_on(case, [ours])) if agree(ours, place.figure)]
     best = max(places, key=lambda place: _fit(case, ours, place), default=None)
     fit, hit = (_fit(case, ours, best), best.sentence) if best else (0.0, None)
+    fit += _EXACT * any(place.figure.token.key == ours.token.key for place in places)
     if case.found and case.share > fit and _in_header(case, ours):
         return case.share, case.found[0]
     return fit + ANYWHERE * any(_gives(source, ours) for source in case.own), hit

@@ -39,6 +39,7 @@ def kinds(changes):
     [
         (ROOM, ROOM.replace("240", "420"), "240 passengers"),
         (ROOM, ROOM.replace("240", "36"), "240 passengers"),
+        ("The ferry takes up to 240 passengers.", "The ferry takes up to 245 passengers.", "240 passengers"),
         ("A crossing takes 25 minutes.", "A crossing takes 25 hours.", "25 minutes"),
         (HULL, HULL.replace("Ingrid Halvorsen", "Petra Vinterberg"), "Halvorsen"),
         (HULL, HULL.replace("Ingrid Halvorsen", "Tove Lindahl"), "Halvorsen"),
@@ -68,6 +69,11 @@ def test_rewording_relinking_and_merging_are_harmless(edit, after):
     changes = edit(f"{ROOM} {HULL}", after)
     assert set(kinds(changes)) <= {"harmless"}
     assert not any(change.doubts for change in changes)
+
+
+def test_giving_a_link_its_title_raises_no_doubt(edit):
+    [change] = edit(f"[[fjord-transit]]: {ROOM}", f"[[fjord-transit|Fjord Transit]]: {ROOM}")
+    assert (change.kind, change.doubts) == ("harmless", [])
 
 
 def test_a_statement_may_move_to_another_page(edit):
