@@ -6,6 +6,7 @@ from itertools import pairwise
 from kbc.document import Document, Kind
 from kbc.readers.builder import Builder
 from kbc.readers.decoding import decode
+from kbc.readers.dialogue import with_speakers
 from kbc.readers.lines import meant_breaks
 from kbc.readers.metadata import read_front_matter, read_header
 from kbc.readers.paper.marked_up import set_paper_parts_aside
@@ -55,7 +56,7 @@ def read(name: str, data: bytes) -> Document:
             _prose(builder, source[taken:], offset + taken)
     if transcript:
         transcript.finish()
-    return set_paper_parts_aside(builder.finish())
+    return with_speakers(name, set_paper_parts_aside(builder.finish()))
 
 
 def _reading(source: str) -> Reading:

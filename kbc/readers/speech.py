@@ -10,10 +10,10 @@ from kbc.document import Sentence
 from kbc.readers.reading import Edit
 from kbc.text.terms import STOP_WORDS
 
-_NAME = r"[^\W\d_a-z][\w.'’-]*(?: (?:van |von |de |der |al )?[^\W_a-z][\w.'’-]*){0,3}(?: \([^()\n]{1,40}\))?"
+NAME = r"[^\W\d_a-z][\w.'’-]*(?: (?:van |von |de |der |al )?[^\W_a-z][\w.'’-]*){0,3}(?: \([^()\n]{1,40}\))?"
 _TURN = re.compile(
     rf"\s*(?:(?P<mark>>>+|&gt;&gt;|[-–](?= ))\s*)?"
-    rf"(?:(?:\*\*(?P<bold>[^*\n]{{1,50}}?)(?::\*\*|\*\*:)|\[(?P<bracketed>{_NAME})\]:|(?P<name>{_NAME}):)(?:\s+|$))?"
+    rf"(?:(?:\*\*(?P<bold>[^*\n]{{1,50}}?)(?::\*\*|\*\*:)|\[(?P<bracketed>{NAME})\]:|(?P<name>{NAME}):)(?:\s+|$))?"
 )
 _NOT_A_NAME = re.compile(r"(?i)(?:note|step|tip|rule|example|question|answer|warning|first|second|third|number)\b")
 _SOUNDS = "music|applause|laugh|silence|snort|throat|sigh|gasp|cough|cheer|noise|crosstalk|chuckl|groan|音楽"

@@ -1,3 +1,5 @@
+import pytest
+
 from kbc.compiler.engine import EmbeddedEngine
 from kbc.facts import CompiledSource, make_fact
 from kbc.readers.builder import Builder
@@ -69,3 +71,15 @@ def test_a_talk_is_its_one_speakers_apart_from_the_questions(read):
 def test_captions_without_punctuation_come_in_short_passages(texts):
     source = "\n".join(f"[{at // 20}:{at * 3 % 60:02}] the glaze on pot {at} ran down to the foot" for at in range(40))
     assert all(100 < len(text) < 300 for text in texts("talk.txt", source)[:-1])
+
+
+@pytest.mark.parametrize("name", ["call.md", "call.txt"])
+@pytest.mark.parametrize("label", ["{}: ", "{}  0:03\n", "{} (00:00:03):\n", "{} [0:03]: "])
+def test_a_dialogue_without_leading_times_keeps_its_speakers(read, name, label):
+    turns = [("Ines Varga", "The kiln is hot."), ("Speaker 2", "Glaze runs.")] * 2
+    source = "\n\n".join(f"{label.format(speaker)}{words} Clay cracks." for speaker, words in turns)
+    assert heard(read(name, source)) == [(who, text) for who, words in turns for text in (words, "Clay cracks.")]
+
+
+def test_fields_that_take_turns_are_no_speakers(read):
+    assert heard(read("tasks.md", "Owner: Ines\n\nDue: Friday\n\n" * 3))[0] == ("", "Owner: Ines")

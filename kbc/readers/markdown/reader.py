@@ -12,6 +12,7 @@ from markdown_it.token import Token
 from kbc.document import Document, Kind
 from kbc.readers.builder import Builder
 from kbc.readers.decoding import decode
+from kbc.readers.dialogue import with_speakers
 from kbc.readers.limits import MAX_NESTING, over_limit
 from kbc.readers.lines import meant_breaks
 from kbc.readers.markdown.dialects import MORE_MATHS, Blocks, blank, without_private_text
@@ -54,7 +55,7 @@ def read(name: str, data: bytes) -> Document:
     if name.lower().endswith(".excalidraw.md"):
         metadata.fill({"title": PurePath(name).name[: -len(".excalidraw.md")]})
     _Reader(builder, text, body).read()
-    return set_paper_parts_aside(builder.finish())
+    return with_speakers(name, set_paper_parts_aside(builder.finish()))
 
 
 def _runs_on(paragraph: str, following: str) -> bool:
