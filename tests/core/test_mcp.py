@@ -161,6 +161,16 @@ def test_a_compile_uses_the_agents_reply_to_a_filed_question(tmp_path):
     assert not base.compile().written
 
 
+def test_search_and_query_take_filters(base):
+    async def use(client, call):
+        hits = (await call("search", text="main mirror", author="Okafor"))["hits"]
+        assert {hit["source"] for hit in hits} == {"raw/workshop.md"}
+        answer = (await call("query", text="How often is the main mirror recoated?", until="2024"))["answer"]
+        assert "five years" in answer and "three years" not in answer
+
+    session(base, use)
+
+
 def test_an_unknown_argument_is_refused_before_anything_is_done(base):
     before = committed(base)
 
