@@ -40,12 +40,19 @@ class RawSettings:
 
 @dataclass(frozen=True)
 class CompileSettings:
+    style: str = _setting(
+        "facts",
+        'With a model: "articles" in prose, or lists of "facts". It takes a rebuild.',
+        choices=("articles", "facts"),
+    )
+    language: str = _setting("", 'The language of the articles, such as "German". "" is that of the sources.')
     key_fact_share: float = _setting(0.25, "The share of a long source that the embedded engine puts on pages.", most=1)
 
 
 @dataclass(frozen=True)
 class LlmSettings:
     context_tokens: int = _setting(4096, "The model's context size. Prompt and reply fit in it together.", least=1024)
+    judge: str = _setting("", 'The model that judges reworded sentences. "" is the writing model, and "none" is off.')
     concurrency: int = _setting(4, "Calls in flight at once.", least=1)
     timeout_seconds: float = _setting(120, "How long one call may take.", least=0.01)
     retries: int = _setting(4, "Further tries after a failure that may pass.")
@@ -122,7 +129,7 @@ def all_settings() -> Iterator[tuple[str, Field[Any]]]:
 
 
 def settings_template(**chosen: str) -> str:
-    lines = ["# kbc's settings, each at its default. Remove the # in front of one to change it."]
+    lines = ["# kbc's settings. Those behind a # are at their defaults: remove the # to change one."]
     current = ""
     for table, setting in all_settings():
         if table != current:

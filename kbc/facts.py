@@ -17,6 +17,11 @@ def short_id(*parts: str) -> str:
     return hashlib.sha256("\0".join(parts).encode("utf-8", "replace")).hexdigest()[:12]
 
 
+def checked_by(verifier: str) -> str:
+    """Which of the three steps passed a claim, from the name of who did."""
+    return "quote" if verifier == VERBATIM else "judge" if verifier.startswith("judge") else "rules"
+
+
 def source_title(path: str, given: str) -> str:
     name = path.rpartition("/")[2]
     return " ".join((given or name.rpartition(".")[0] or name).split())
@@ -172,6 +177,10 @@ class Claim:
     verifier: str = VERBATIM
     synthesis: bool = False
     """A comparison or conclusion over its facts that passed the checks for one. Its verdict is "unverified"."""
+    final: bool = False
+    """Whether no judge could overturn its refusal."""
+    pending: bool = False
+    """Whether a judge has yet to see it."""
 
 
 @dataclass(slots=True)

@@ -165,11 +165,33 @@ class KnowledgeBase:
 
         return self._read(lambda ws: show(ws, name))
 
-    def write(self, topic: str, *, output: str | Path | None = None) -> Brief:
-        """A cited brief on a topic. It never goes back into the wiki."""
-        from kbc.commands.write import write
+    def write(
+        self,
+        topic: str,
+        *,
+        output: str | Path | None = None,
+        keep: bool = False,
+        kind: str | None = None,
+        brief: str = "",
+        outline: Sequence[str] = (),
+        statements: Sequence[Mapping[str, Any]] = (),
+    ) -> Brief:
+        """A cited brief on a topic or, with `keep`, a page of the wiki that every rebuild keeps.
 
-        return self._read(lambda ws: write(ws, topic, Path(output) if output else None))
+        `statements` are your own sentences for a kept page, as for `file_back`. Each may also have a "heading" that it
+        opens, "new_paragraph" and "conclusion".
+        """
+        if keep and output:
+            raise UsageError("A kept page goes into the wiki, not into a file.", "Leave out --keep or --output.")
+        if keep:
+            from kbc.commands.write.kept import keep_page
+
+            return self._write(lambda ws: keep_page(ws, topic, kind, brief, outline, statements))
+        if kind or brief or outline or statements:
+            raise UsageError("A kind, a brief, an outline and statements are for a kept page.", "Add --keep.")
+        from kbc.commands.write.brief import write_brief
+
+        return self._read(lambda ws: write_brief(ws, topic, Path(output) if output else None))
 
     def status(self) -> Status:
         """Rounds, fidelity, the guard, and what to do next."""

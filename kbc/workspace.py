@@ -6,8 +6,10 @@ from typing import TYPE_CHECKING
 
 from kbc.config import Settings
 from kbc.facts import CompiledSource
+from kbc.models.naming import asked_model, judging_model
 from kbc.progress import Progress
 from kbc.store import journal
+from kbc.store.articles import Article, Articles, article_path
 from kbc.store.facts_file import decode_source, encode_source
 from kbc.store.files import read_if_present, sha256
 from kbc.store.index import Index
@@ -20,6 +22,7 @@ from kbc.store.state import RoundCounts, State
 if TYPE_CHECKING:
     from kbc.models.local import LocalModels
     from kbc.verifier import Verifier
+    from kbc.verifier.judging import Checker
 
 
 class Workspace:
@@ -34,6 +37,8 @@ class Workspace:
         self.journal = journal.Journal(root)
         self.notices: list[str] = []
         """What the user must be told beside the result."""
+        self.may_call_the_judge = False
+        """A command that only looks at the base makes do with stored verdicts."""
         self._counted: tuple[int, RoundCounts] | None = None
 
     @property
@@ -55,6 +60,28 @@ class Workspace:
         from kbc.verifier import Verifier
 
         return Verifier(self.local_models)
+
+    @cached_property
+    def checker(self) -> "Checker":
+        """For text that somebody hands in or has typed."""
+        from kbc.models.llm import Llm
+        from kbc.verifier.judging import Checker
+
+        model = judging_model(self.settings, asked_model(self))
+        judge = Llm(model, self.settings.llm, self.root, progress=self.progress) if model else None
+        return Checker(self.verifier, judge, self.root, asks=self.may_call_the_judge)
+
+    @cached_property
+    def articles(self) -> Articles:
+        return Articles(self.root)
+
+    def store_article(self, article: Article) -> None:
+        if (data := self.articles.put(article)) is not None:
+            self.journal.write(article_path(article.id), data)
+
+    def drop_article(self, article_id: str) -> None:
+        self.articles.remove(article_id)
+        self.journal.delete(article_path(article_id))
 
     @property
     def rounds(self) -> RoundCounts:
@@ -117,3 +144,4 @@ class Workspace:
         journal.discard(self.root)
         self._counted = None
         self.__dict__.pop("manifest", None)
+        self.__dict__.pop("articles", None)

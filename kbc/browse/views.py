@@ -8,10 +8,9 @@ from typing import TypeVar
 from kbc.browse import dashboard, pages, sources
 from kbc.browse.catalogue import Catalogue, Listed, Wiki
 from kbc.commands.status import status
-from kbc.compiler.choice import asked_model
-from kbc.compiler.engine import EMBEDDED
 from kbc.facts import Fact
 from kbc.guard import opening
+from kbc.models.naming import EMBEDDED, asked_model
 from kbc.progress import no_progress
 from kbc.results.guard import Status
 from kbc.store.index import SourceInfo

@@ -93,6 +93,8 @@ def _show_status(result: Status) -> None:
     guard = result.guard
     totals = [counted(result.sources, "source"), counted(result.facts, "fact"), counted(len(result.pages), "page")]
     say((" · ".join(totals), "bold"), (f" · {result.model}" + " engine" * (result.model == "embedded"), "dim"))
+    if result.judge and result.judge.batches:
+        say("Judge: ", (str(result.judge), "dim" if result.judge.trusted else "yellow"))
     last = f", the last on {guard.last_rebuild[:10]}" if guard.last_rebuild else ""
     state = ("tripped", "bold red") if guard.tripped else ("clear", "green")
     say(

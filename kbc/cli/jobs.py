@@ -36,6 +36,9 @@ def _read_reply(name: str) -> str:
 
 
 def _show_jobs(result: Jobs) -> None:
+    for refused in result.refused:
+        say(("Refused: ", "bold yellow"), refused.claim)
+        say((refused.reason, "yellow"), indent=2)
     for job in result.jobs:
         say((f"Job {job.id} ({job.job})", "bold cyan"))
         sys.stdout.write(f"\n{plain(job.prompt)}\n\n")

@@ -7,7 +7,8 @@ from typing import Annotated
 import typer
 
 from kbc.cli.running import Json, run
-from kbc.cli.terminal import advice, plain, say
+from kbc.cli.terminal import advice, plain, print_usage, say
+from kbc.knowledge_base import KnowledgeBase
 from kbc.results.knowledge import Brief, FactView, PageView
 from kbc.text.size import counted
 
@@ -27,15 +28,32 @@ def write(
     output: Annotated[
         Path | None, typer.Option("--output", "-o", metavar="FILE", help="Write here, not to stdout.")
     ] = None,
+    keep: Annotated[bool, typer.Option("--keep", help="Make it a page of the wiki that every rebuild keeps.")] = False,
+    kind: Annotated[
+        str | None, typer.Option("--kind", metavar="KIND", help="A kind of page from schema/pages.yaml, such as essay.")
+    ] = None,
+    brief: Annotated[str, typer.Option(metavar="TEXT", help="What the kept page is to say or settle.")] = "",
+    heading: Annotated[
+        list[str] | None, typer.Option(metavar="TEXT", help="A section that it is to have. Repeat it for an outline.")
+    ] = None,
     json: Json = False,
 ) -> None:
-    """Assemble a cited brief from facts. It never goes back into the wiki."""
-    run(context, json, lambda base: base.write(" ".join(topic), output=output), _show_brief)
+    """Write on a subject: a cited brief to take away, or a page to keep."""
+
+    def call(base: KnowledgeBase) -> Brief:
+        return base.write(" ".join(topic), output=output, keep=keep, kind=kind, brief=brief, outline=heading or ())
+
+    run(context, json, call, _show_brief)
 
 
 def _show_brief(brief: Brief) -> None:
     if not brief.facts:
         say((f"The sources say nothing about {brief.topic}.", "yellow"), stderr=True)
+    elif brief.page:
+        print_usage(brief.usage)
+        say(("Kept: ", "green"), f"{brief.page}, from {counted(brief.facts, 'passage')}.")
+        if brief.jobs:
+            say(advice(f"Run `kbc jobs`: {counted(brief.jobs, 'job')} for your agent, then `kbc compile`."))
     elif brief.output:
         say((f"Wrote {brief.output}, from {counted(brief.facts, 'fact')}.", "green"))
     else:

@@ -3,15 +3,15 @@
 import os
 from collections.abc import Callable, Set
 
-from kbc.compiler.choice import EngineRun, named_model, recorded_model
+from kbc.compiler.choice import EngineRun
 from kbc.compiler.settled import is_settled
 from kbc.guard.writer import Writer
 from kbc.models.jobs import clear_jobs, pending_jobs
+from kbc.models.naming import asked_style, named_model, recorded_model, recorded_style
 from kbc.query.filing.again import answer_again, due_for_an_answer
 from kbc.raw.scan import RawChanges, scan_raw
 from kbc.raw.selection import all_paths, only
 from kbc.results.sources import CompileResult
-from kbc.store.schema_files import instructions_digest
 from kbc.workspace import Workspace
 
 
@@ -46,6 +46,10 @@ def apply_changes(writer: Writer, changes: RawChanges) -> CompileResult:
     model, first = recorded_model(ws), not ws.state.pins
     if named_model(ws.settings) not in ("", model):
         ws.notify(f"This wiki is compiled with {model}, not {named_model(ws.settings)}. `kbc rebuild` switches it.")
+    elif asked_style(ws.settings, model) != recorded_style(ws):
+        ws.notify(
+            f"This wiki is written as {recorded_style(ws)}. `kbc rebuild` switches it to {ws.settings.compile.style}."
+        )
     survey = writer.inspection.survey
     result, run = CompileResult(problems=changes.problems, attachments=changes.attachments), EngineRun(ws, model)
     unfinished = any(
@@ -55,11 +59,12 @@ def apply_changes(writer: Writer, changes: RawChanges) -> CompileResult:
         from kbc.compiler.sources import update_sources
 
         if first:
-            _record_engine(ws, model)
-        clear_jobs(ws.root, "facts")
+            run.record()
         report = update_sources(ws, run.engine, changes)
+        clear_jobs(ws.root, "facts", "read", but=run.llm.awaited if run.llm else ())
         ws.index.search.flush()
         result.compiled, result.retired, result.problems = report.compiled, report.retired, report.problems
+    result.problems += run.update_articles()
     if questions := due_for_an_answer(ws, bool(result.compiled)):
         result.problems += answer_again(ws, writer.planner.update_topics(), run.engine, questions)
     if not is_settled(ws, survey):
@@ -88,15 +93,11 @@ def _estimate(ws: Workspace) -> CompileResult:
 
     changes, run = scan_raw(ws), EngineRun(ws, recorded_model(ws), dry_run=True)
     report = update_sources(ws, run.engine, changes)
+    ws.index.search.flush()
+    report.problems += run.update_articles()
     result = CompileResult(compiled=report.compiled, retired=report.retired, problems=report.problems, dry_run=True)
     result.usage, result.attachments = run.usage(), changes.attachments
     return _with_totals(ws, result)
-
-
-def _record_engine(ws: Workspace, model: str) -> None:
-    engine, instructions = ws.state.engine, instructions_digest(ws.root)
-    if not engine or (engine["model"], engine["instructions"]) != (model, instructions):
-        ws.ledger.add("engine", model=model, instructions=instructions)
 
 
 def prepare_search(ws: Workspace) -> None:

@@ -4,11 +4,11 @@ import os
 import sqlite3
 from importlib.util import find_spec
 
-from kbc.compiler.choice import asked_model, recorded_model
-from kbc.compiler.engine import EMBEDDED
+from kbc.commands.status import judge_record
 from kbc.compiler.topics.wishes import read_wishes
 from kbc.config import SETTINGS_FILE
 from kbc.guard.questions import read_checks
+from kbc.models.naming import EMBEDDED, asked_model, recorded_model
 from kbc.models.route import waits_for_agent
 from kbc.results.doctor import Diagnosis, DoctorResult
 from kbc.store import sqlite_support
@@ -41,6 +41,13 @@ def doctor(ws: Workspace) -> DoctorResult:
     model, compiled = asked_model(ws), recorded_model(ws)
     switch = "" if model == compiled else f"; the wiki is compiled with {compiled} until `kbc rebuild`"
     checks.append(Diagnosis("model", True, model + switch))
+    if (judge := judge_record(ws)) and judge.batches:
+        fix = (
+            ""
+            if judge.trusted
+            else f"Pages keep the sources' words. Name a better model as llm.judge in {SETTINGS_FILE}."
+        )
+        checks.append(Diagnosis("judge", judge.trusted, str(judge), fix))
     if model == EMBEDDED or waits_for_agent(model):
         return DoctorResult(checks)
     from kbc.models.doctor import check_endpoint

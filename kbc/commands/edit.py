@@ -6,10 +6,12 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from kbc.compiler.choice import EngineRun, asked_model
+from kbc.compiler.choice import EngineRun, judge_use
 from kbc.errors import GuardError, UsageError
+from kbc.facts import checked_by
 from kbc.guard.edits import Assessment, assess_edit
 from kbc.guard.writer import Writer
+from kbc.models.naming import asked_model
 from kbc.query.evidence import gather
 from kbc.results.changes import EditResult
 from kbc.store.manifest import PageRecord
@@ -17,7 +19,7 @@ from kbc.store.spans import span_of
 from kbc.text.size import shorten
 from kbc.wiki.drift import Drift, find_drift, record_statements
 from kbc.wiki.finding import find_page, page_hash
-from kbc.wiki.keys import facts_of_key
+from kbc.wiki.keys import cited_key, facts_of_key
 from kbc.wiki.page import PageFile, body_start, decode_page, encode_like, read_page
 from kbc.wiki.publish import plan_digest
 from kbc.wiki.set_aside import original_of, set_aside
@@ -63,6 +65,7 @@ def edit(
         else:
             _apply(writer, found, encode_like(data, assessment.text), replacements, assessment)
             result.applied, result.rebuild = True, writer.conclude()
+    result.usage = result.usage or judge_use(ws)
     if now := writer.inspection.survey.get(found.record.id):
         result.rounds, result.hash = len(ws.rounds_of(now.record)), page_hash(now)
     return result
@@ -118,7 +121,9 @@ def _hold(
     fields: dict[str, Any] = {"note": "; ".join(result.reasons), "spans": spans}
     fields["original"] = "\n".join(old for old, _ in replacements)
     text = "\n".join(new for _, new in replacements)
-    if assessment.faults:
+    # Once the judge has answered, `kbc review approve` tries the edit again.
+    is_refused = len(assessment.faults) > sum(claim.pending for claim in assessment.evidence)
+    if is_refused:
         # Whole statements read better in review than the few words that were replaced, and can be promoted.
         failed = [claim for claim in assessment.evidence if claim.verdict != "supported"]
         if failed and len(assessment.evidence) == len(assessment.faults) == len(failed):
@@ -134,7 +139,7 @@ def _hold(
         if (e["page"], e["text"], e.get("note")) == (found.record.family, text, fields["note"])
     )
     item = next((e for e in same if e.get("original") == fields["original"]), None)
-    reason = "unsupported" if assessment.faults else "held"
+    reason = "unsupported" if is_refused else "held"
     result.held = [(item or set_aside(ws, found.record, reason, text, **fields))["id"]]
     writer.publish(None)
 
@@ -164,6 +169,9 @@ def _apply(
         if original := original_of(ws.index, key):
             set_aside(ws, record, "deleted", "", **original)
     edited = _record_after(ws, found, page)
+    edited.note_checks(
+        {cited_key(one["text"], tuple(one["facts"]), ""): checked_by(one["verifier"]) for one in assessment.added}
+    )
     plan = writer.plan()
     writer.publisher.rewrite(found, data, edited)
     if pages := plan.pages.pop(record.family, None):

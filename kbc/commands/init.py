@@ -4,11 +4,12 @@ import json
 import re
 from pathlib import Path
 
+from kbc.compiler.articles.kinds import DEFAULT_KINDS
 from kbc.config import SETTINGS_FILE, check_wiki_folder, load_settings, settings_template
 from kbc.errors import UsageError
 from kbc.results.sources import InitResult
 from kbc.store.files import read_if_present, write_atomically
-from kbc.store.layout import CACHE, CHECKS, INSTRUCTIONS, LEDGER, LOCAL, MANIFEST, RAW, TOPICS
+from kbc.store.layout import CACHE, CHECKS, INSTRUCTIONS, KINDS, LEDGER, LOCAL, MANIFEST, RAW, TOPICS
 from kbc.store.ledger import append_events, new_event, read_events
 from kbc.store.schema_files import AGENT_SECTION, read_text
 
@@ -58,9 +59,9 @@ def init(root: Path, wiki: str | None, dry_run: bool) -> InitResult:
     has_events = bool(read_events(root)[0])
 
     result = InitResult(str(root), dry_run=dry_run)
-    files = {INSTRUCTIONS: _INSTRUCTIONS.format(wiki=wiki), CHECKS: _CHECKS, TOPICS: _TOPICS}
+    files = {INSTRUCTIONS: _INSTRUCTIONS.format(wiki=wiki), CHECKS: _CHECKS, TOPICS: _TOPICS, KINDS: DEFAULT_KINDS}
     files |= {"AGENTS.md": _POINTER, "CLAUDE.md": f"{_POINTER}\n@{INSTRUCTIONS}\n"}
-    files[SETTINGS_FILE] = settings_template(**({} if wiki == "wiki" else {"wiki": wiki}))
+    files[SETTINGS_FILE] = settings_template(style="articles", **({} if wiki == "wiki" else {"wiki": wiki}))
     if not compiled:
         files[TOPICS] += _adopt(root, wiki, result)
     changes = {path: text.encode() for path, text in files.items() if not (root / path).exists()}

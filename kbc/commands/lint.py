@@ -23,9 +23,9 @@ from kbc.store.manifest import PageKind, PageRecord
 from kbc.store.stamps import Stamps
 from kbc.text.size import PAGE_TOKENS, estimate_tokens, shorten
 from kbc.text.terms import terms
+from kbc.wiki.draft import DISAGREEMENT
 from kbc.wiki.keys import FACT_ID, facts_of_key
 from kbc.wiki.page import PageFile, decode_page, read_page
-from kbc.wiki.render import DISAGREEMENT
 from kbc.wiki.statements import Statement, parse_statements
 from kbc.workspace import Workspace
 

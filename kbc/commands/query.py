@@ -1,6 +1,7 @@
 """Answering a question in cited statements."""
 
-from kbc.compiler.choice import EngineRun, asked_model
+from kbc.compiler.choice import EngineRun
+from kbc.models.naming import asked_model
 from kbc.query.answering import find_answer
 from kbc.query.filters import NO_FILTERS, Filters, sources_within
 from kbc.query.presenting import checked_question, present_answer

@@ -1,9 +1,9 @@
 """A rebuild that the user or a nightly job asks for."""
 
 from kbc.commands.compile import prepare_search
-from kbc.compiler.choice import asked_model, recorded_model
 from kbc.guard.writer import Writer
 from kbc.models.jobs import pending_jobs
+from kbc.models.naming import asked_model, asked_style, recorded_model
 from kbc.raw.scan import scan_raw
 from kbc.results.guard import RebuildResult
 from kbc.store.stamps import Stamps
@@ -29,7 +29,8 @@ def rebuild(ws: Workspace, if_due: bool, fresh: bool, dry_run: bool, accept: boo
             writer.settle()
         return result
     model = recorded_model(ws) if if_due else asked_model(ws)
-    result = run_rebuild(ws, writer.inspection, RebuildOptions(model, fresh, dry_run, accept, seed))
+    style = "" if if_due else asked_style(ws.settings, model)
+    result = run_rebuild(ws, writer.inspection, RebuildOptions(model, fresh, dry_run, accept, seed, style))
     if result.published:
         prepare_search(ws)
         if jobs := len(pending_jobs(ws.root)):

@@ -37,7 +37,12 @@ def rollback(ws: Workspace, name: str | None) -> RollbackResult:
         if (pin.path, pin.sha256) == (source.path, source.sha256):
             ws.store_source(source)
     if snapshot.engine and ws.state.engine and snapshot.engine["id"] != ws.state.engine["id"]:
-        ws.ledger.add("engine", model=snapshot.engine["model"], instructions=snapshot.engine["instructions"])
+        ws.ledger.add(
+            "engine",
+            model=snapshot.engine["model"],
+            instructions=snapshot.engine["instructions"],
+            style=snapshot.engine.get("style", "facts"),
+        )
     clears = [round_id for round_id in live if round_id not in snapshot.rounds]
     ws.ledger.add("rollback", id=event_id, snapshot=snapshot.id, restores=snapshot.rounds, clears=clears)
     plan = writer.planner.plan(survey, everything=True)

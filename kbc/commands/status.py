@@ -2,13 +2,21 @@
 
 import time
 
-from kbc.compiler.choice import named_model, recorded_model
 from kbc.guard.fidelity import Fidelity
 from kbc.guard.limits import Inspection, inspect
-from kbc.models.jobs import pending_jobs
+from kbc.models.jobs import AGENT, pending_jobs
+from kbc.models.naming import (
+    ARTICLES,
+    asked_model,
+    asked_style,
+    judging_model,
+    named_model,
+    recorded_model,
+    recorded_style,
+)
 from kbc.raw.options import worth_rereading
 from kbc.raw.scan import RawChanges, scan_raw
-from kbc.results import Problem
+from kbc.results import JudgeRecord, Problem
 from kbc.results.guard import GuardStatus, PageStatus, Status
 from kbc.store import journal
 from kbc.store.layout import MANIFEST
@@ -44,11 +52,22 @@ def status(ws: Workspace) -> Status:
         review=len(ws.state.set_aside),
         jobs=len(pending_jobs(ws.root)),
         next=[],
+        style=recorded_style(ws),
+        judge=judge_record(ws),
         problems=changes.problems,
         notices=[f"{info.path}: {info.warnings}" for info in ws.index.sources.values() if info.warnings],
     )
     result.next = _next_steps(inspection, result)
     return result
+
+
+def judge_record(ws: Workspace) -> JudgeRecord | None:
+    judge = judging_model(ws.settings, asked_model(ws))
+    if judge is None:
+        return None
+    from kbc.verifier.judging.verdicts import Verdicts
+
+    return Verdicts(ws.root).record(judge)
 
 
 def source_changes(ws: Workspace) -> RawChanges:
@@ -110,6 +129,8 @@ def _rebuild_step(ws: Workspace, result: Status) -> str:
         return "Run `kbc rebuild` to see why the last one failed its check."
     if named_model(ws.settings) not in ("", result.model):
         return f"Run `kbc rebuild` to switch the wiki to {named_model(ws.settings)}."
+    if (style := asked_style(ws.settings, result.model)) != result.style:
+        return f"Run `kbc rebuild` to write the wiki as {style}."
     return ""
 
 
@@ -121,6 +142,11 @@ def _compile_step(inspection: Inspection, result: Status) -> str:
         return "Run `kbc compile`: pages or facts are missing."
     if any(found.conflicted for found in inspection.survey.values()):
         return "Run `kbc compile` to settle git's conflict markers."
-    if not result.jobs and not all(info.complete for info in ws.index.sources.values()):
+    unwritten = result.model == AGENT and result.style == ARTICLES and not ws.index.get("articles")
+    if (
+        not result.jobs
+        and ws.state.pins
+        and (unwritten or not all(info.complete for info in ws.index.sources.values()))
+    ):
         return "Run `kbc compile` to use your agent's replies, or to hand out its jobs on this machine."
     return "" if ws.state.pins else "Add sources with `kbc add PATH`, or put files in raw/, then run `kbc compile`."

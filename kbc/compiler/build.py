@@ -2,6 +2,7 @@
 
 from kbc.compiler.plan import Plan
 from kbc.facts import short_id
+from kbc.store.articles import decode_section
 from kbc.store.spans import resolve_spans
 from kbc.wiki.listings import index_pages, log_page
 from kbc.wiki.publish import Publisher
@@ -17,6 +18,7 @@ def place_plan(ws: Workspace, publisher: Publisher, plan: Plan, repair: bool = F
         if records[0].counts_rounds and not any(family in kept for kept in (plan.paths, plan.postponed, ws.state.pins)):
             publisher.retire(family, planned_paths)
     _set_aside_lost_wording(ws, plan)
+    _set_aside_unpublished_sentences(ws, plan)
 
 
 def publish(ws: Workspace, publisher: Publisher, plan: Plan | None) -> None:
@@ -58,3 +60,25 @@ def _set_aside_lost_wording(ws: Workspace, plan: Plan) -> None:
                 original = " ".join(sentence for span in addition["spans"] for sentence in span["sentences"])
                 fields = {"text": addition["text"], "original": original, "spans": addition["spans"]}
                 ws.ledger.add("aside", id=item, **about, reason="reworded", **fields)
+
+
+def _set_aside_unpublished_sentences(ws: Workspace, plan: Plan) -> None:
+    """What an agent handed in for a kept page goes to review if it is refused, or the page is written again."""
+    for event in (event for event in ws.ledger.events if event["type"] == "keep" and event.get("sections")):
+        article, is_current = ws.articles.get(event["page"]), ws.state.kept.get(event["page"]) is event
+        if event["page"] not in plan.pages or (is_current and not (article and article.inputs)):
+            continue
+        now = {sentence.text: sentence for sentence in article.sentences} if article else {}
+        for handed_in in (one for row in event["sections"] for one in decode_section(row).sentences):
+            standing = now.get(handed_in.text)
+            if not (standing and standing.verifier and article and article.is_prose):
+                note = standing.fault or "no judge has passed it" if standing else "its page was written again"
+                about = {"page": event["page"], "path": plan.paths[event["page"]], "title": event["title"]}
+                fields = {
+                    "text": handed_in.text,
+                    "note": note,
+                    "spans": [event["spans"][at] for at in handed_in.passages],
+                }
+                ws.ledger.add(
+                    "aside", id=short_id(event["page"], handed_in.text), **about, reason="unsupported", **fields
+                )

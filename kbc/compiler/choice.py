@@ -1,63 +1,121 @@
-"""Which engine a command uses, and what it spent."""
+"""The engine, the writer and the judge that one step of a command uses, and what they spent."""
 
-import os
+from functools import cached_property, partial
 from typing import TYPE_CHECKING
 
-from kbc.compiler.engine import EMBEDDED, EmbeddedEngine, Engine
-from kbc.config import Settings
-from kbc.models.route import COMMAND, model_command
-from kbc.results import ModelUse
-from kbc.store.schema_files import instructions_for_prompts
+from kbc.compiler.engine import EmbeddedEngine, Engine
+from kbc.models.naming import ARTICLES, EMBEDDED, FACTS, judging_model, recorded_style
+from kbc.results import ModelUse, Problem
+from kbc.store.schema_files import instructions_digest, instructions_for_prompts
 from kbc.workspace import Workspace
 
 if TYPE_CHECKING:
-    from kbc.compiler.model import ModelEngine
+    from kbc.compiler.articles.prompts import ArticlePrompts
+    from kbc.compiler.model import ModelEngine, Tally
     from kbc.models.llm import Llm
+    from kbc.verifier.judging import Checker
 
 _REJECTIONS_TOLD = 100
 
 
-def named_model(settings: Settings) -> str:
-    named = os.environ.get("KBC_MODEL", "").strip() or settings.model.strip()
-    return named or (COMMAND if model_command() else "")
-
-
-def recorded_model(ws: Workspace) -> str:
-    """The model that compiled the wiki or, until one has, the one that will."""
-    if ws.state.engine and ws.state.pins:
-        return str(ws.state.engine["model"])
-    return named_model(ws.settings) or (ws.state.engine["model"] if ws.state.engine else EMBEDDED)
-
-
-def asked_model(ws: Workspace) -> str:
-    """The model for answers, edits and an explicit rebuild."""
-    return named_model(ws.settings) or recorded_model(ws)
-
-
 class EngineRun:
-    """An engine for the length of one step."""
-
     def __init__(
-        self, ws: Workspace, name: str, fresh: bool = False, dry_run: bool = False, private: bool = False
+        self,
+        ws: Workspace,
+        name: str,
+        fresh: bool = False,
+        dry_run: bool = False,
+        private: bool = False,
+        style: str = "",
     ) -> None:
-        self.name = name
-        self.model: ModelEngine | None = None
-        self._llm: Llm | None = None
-        share = ws.settings.compile.key_fact_share
-        if name != EMBEDDED:
-            from kbc.compiler import model
-            from kbc.models import llm
+        """Without a `style` it keeps the wiki's."""
+        self._ws, self.name, self.fresh, self.dry_run, self._private = ws, name, fresh, dry_run, private
+        self.style = FACTS if name == EMBEDDED else style or recorded_style(ws)
+        self.llm = None if name == EMBEDDED else self._client(name)
 
-            self._llm = llm.Llm(
-                name, ws.settings.llm, ws.root, fresh=fresh, dry_run=dry_run, private=private, progress=ws.progress
+    @cached_property
+    def engine(self) -> Engine:
+        return self.model or EmbeddedEngine(self._ws.settings.compile.key_fact_share)
+
+    @cached_property
+    def model(self) -> "ModelEngine | None":
+        if self.llm is None:
+            return None
+        from kbc.compiler.articles.reading import SourceReader
+        from kbc.compiler.model import ModelEngine
+        from kbc.query.grounding import check_statements
+
+        ws, settings = self._ws, self._ws.settings.compile
+        reader = None
+        if self.style == ARTICLES:
+            reader = SourceReader(
+                self.llm, self.article_prompts, ws.verifier, settings.key_fact_share, bool(settings.language)
             )
-            self.model = model.ModelEngine(self._llm, ws.verifier, instructions_for_prompts(ws.root), share)
-        self.engine: Engine = self.model or EmbeddedEngine(share)
+        check = partial(check_statements, ws, checker=self.checker) if self.checker.judge else None
+        about = (instructions_for_prompts(ws.root), settings.key_fact_share)
+        engine = ModelEngine(self.llm, ws.verifier, *about, check=check, read=reader.extract if reader else None)
+        engine.tally = self.tally
+        return engine
+
+    @cached_property
+    def article_prompts(self) -> "ArticlePrompts":
+        from kbc.compiler.articles.kinds import Kinds
+        from kbc.compiler.articles.prompts import ArticlePrompts
+
+        ws = self._ws
+        context = self.llm.context_tokens if self.llm else ws.settings.llm.context_tokens
+        kinds = list(Kinds(ws.root).by_name)
+        return ArticlePrompts(instructions_for_prompts(ws.root), context, ws.settings.compile.language, kinds)
+
+    @cached_property
+    def checker(self) -> "Checker":
+        from kbc.verifier.judging import Checker
+
+        model = judging_model(self._ws.settings, self.name)
+        judge = model and (self.llm.sibling(model) if self.llm else self._client(model))
+        return Checker(self._ws.verifier, judge or None, self._ws.root, private=self._private)
+
+    @cached_property
+    def tally(self) -> "Tally":
+        from kbc.compiler.model import Tally
+
+        return Tally()
+
+    def record(self) -> None:
+        """Makes this the engine that the wiki is compiled with."""
+        ws, engine = self._ws, self._ws.state.engine
+        now = (self.name, instructions_digest(ws.root), self.style)
+        if not engine or (engine["model"], engine["instructions"], engine.get("style", FACTS)) != now:
+            ws.ledger.add("engine", model=now[0], instructions=now[1], style=now[2])
+
+    def update_articles(self, again: bool = False) -> list[Problem]:
+        """Writes and checks whatever articles are due. With `again`, those that stand are checked anew."""
+        if self.style != ARTICLES and not self._ws.state.kept and not self._ws.articles.ids():
+            return []
+        from kbc.compiler.articles.writing import update_articles
+
+        return update_articles(self._ws, self, again)
 
     def usage(self) -> ModelUse | None:
-        if self._llm is None or self.model is None:
-            return None
-        used, tally = self._llm.usage, self.model.tally
-        tokens = (used.prompt_tokens, used.completion_tokens, used.cost, used.estimated)
-        rejected = tally.rejected[:_REJECTIONS_TOLD]
-        return ModelUse(self.name, used.calls, used.reused, *tokens, tally.proposed, tally.accepted, rejected)
+        llm = self.llm or (self.checker.judge if "checker" in vars(self) else None)
+        return model_use(llm, self.tally) if llm else None
+
+    def _client(self, model: str) -> "Llm":
+        from kbc.models.llm import Llm
+
+        ws = self._ws
+        flags = {"fresh": self.fresh, "dry_run": self.dry_run, "private": self._private}
+        return Llm(model, ws.settings.llm, ws.root, **flags, progress=ws.progress)
+
+
+def judge_use(ws: Workspace) -> ModelUse | None:
+    """What checking somebody's text has cost."""
+    judge = ws.checker.judge if "checker" in vars(ws) else None
+    return model_use(judge, None) if judge and judge.usage.calls else None
+
+
+def model_use(llm: "Llm", tally: "Tally | None") -> ModelUse:
+    used = llm.usage
+    tokens = (used.prompt_tokens, used.completion_tokens, used.cost, used.estimated)
+    claims = (tally.proposed, tally.accepted, tally.rejected[:_REJECTIONS_TOLD]) if tally else (0, 0, [])
+    return ModelUse(llm.model, used.calls, used.reused, *tokens, *claims)

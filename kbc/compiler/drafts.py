@@ -12,13 +12,14 @@ from kbc.compiler.topics.table import DEFINES, Mention, TopicTable
 from kbc.facts import Fact, topic_id
 from kbc.markdown.inline import Link
 from kbc.query.disputes import disputed_facts
+from kbc.query.filing.questions import shown_question
 from kbc.query.filing.records import recorded_claims
 from kbc.store.index import SourceInfo
 from kbc.store.manifest import PageKind
 from kbc.store.spans import Suppressed
 from kbc.store.state import FiledQuestion
 from kbc.text.size import PAGE_TOKENS, counted, shorten, statement_tokens
-from kbc.wiki.render import DISAGREEMENT, Draft, Entry, Label
+from kbc.wiki.draft import DISAGREEMENT, Draft, Entry, Label
 from kbc.wiki.statements import SYNTHESIS_LABEL
 from kbc.workspace import Workspace
 
@@ -40,7 +41,7 @@ class Drafter:
         suppressed: Suppressed,
     ) -> None:
         self._ws, self._topics, self._paths, self._titles, self._suppressed = ws, topics, paths, titles, suppressed
-        self._topic_paths = {key: paths[topic_id(key)] for key in topics.paged}
+        self._topic_paths = {key: paths[topic_id(key)] for key in topics.paged if topic_id(key) in paths}
         self._images = Images(ws.root)
 
     def source(self, info: SourceInfo) -> Draft:
@@ -132,11 +133,19 @@ class Drafter:
             tail = (SYNTHESIS_LABEL, "") if claim.synthesis else self._attribution(claim.facts[0])
             contested = not claim.synthesis and any(fact.id in disputed for fact in claim.facts)
             headings = ((DISAGREEMENT, ""),) if contested else ()
-            entries.append(Entry(claim.text, claim.facts, headings, tail=tail, opening=not contested))
+            entries.append(
+                Entry(claim.text, claim.facts, headings, tail=tail, opening=not contested, verifier=claim.verifier)
+            )
         entries.sort(key=lambda entry: not entry.opening)
         told = [claim.text for claim in claims if not claim.synthesis]
         description = "The sources disagree." if disputed else told[0] if told else "The sources no longer answer this."
-        draft = Draft(filed.id, PageKind.ANSWER, filed.text, shorten(description, _DESCRIPTION), entries)
+        draft = Draft(
+            filed.id,
+            PageKind.ANSWER,
+            shown_question(self._ws.index, filed),
+            shorten(description, _DESCRIPTION),
+            entries,
+        )
         draft.byline = [] if claims else [(description, "")]
         draft.closing = [
             Entry(self._titles[page], headings=(("Filed on", ""),), target=self._paths[page])

@@ -6,10 +6,9 @@ from typing import Protocol
 from kbc.document import Document
 from kbc.errors import ModelError
 from kbc.facts import Claim, Evidence, Extraction, source_title
+from kbc.models.naming import EMBEDDED
 from kbc.query.answering import Answerer
 from kbc.text.passages import passages
-
-EMBEDDED = "embedded"
 
 
 class Engine(Answerer, Protocol):

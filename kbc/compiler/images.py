@@ -4,7 +4,7 @@ import posixpath
 from functools import cached_property
 from pathlib import Path
 
-from kbc.wiki.render import Entry
+from kbc.wiki.draft import Entry
 
 _MOST_ON_A_PAGE = 30
 

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
 
-from kbc.compiler.engine import EMBEDDED
 from kbc.document import Document, Sentence
 from kbc.facts import CompiledSource, Extraction, make_fact
+from kbc.models.naming import EMBEDDED
 from kbc.store.spans import current_wording, spans_in
 from kbc.text.size import shorten
 from kbc.workspace import Workspace

@@ -1,7 +1,7 @@
 """Telling, without planning a page, that a compile has nothing to do."""
 
 from kbc.facts import short_id
-from kbc.store.layout import TOPICS
+from kbc.store.layout import KINDS, TOPICS
 from kbc.wiki.survey import Survey
 from kbc.workspace import Workspace
 
@@ -13,7 +13,14 @@ def plan_inputs(ws: Workspace) -> str:
     """A digest of everything that a plan depends on."""
     sources = sorted(info.file_sha for info in ws.index.sources.values())
     events = sorted(event["id"] for event in ws.ledger.events)
-    return short_id(str(LAYOUT), ws.settings.wiki, str(ws.stamps.sha256(TOPICS)), *sources, *events)
+    return short_id(
+        str(LAYOUT),
+        ws.settings.wiki,
+        *(str(ws.stamps.sha256(path)) for path in (TOPICS, KINDS)),
+        ws.articles.digest(),
+        *sources,
+        *events,
+    )
 
 
 def is_settled(ws: Workspace, survey: Survey) -> bool:

@@ -86,6 +86,7 @@ def _attempt(root: Path, progress: Progress, job: Callable[[Workspace], T], writ
         ws = Workspace(root, settings, ledger, _open_index(root, writing), progress)
         stack.callback(lambda: ws.index.db.close())
         stack.callback(lambda: ws.stamps.save())
+        ws.may_call_the_judge = writing
         if writing:
             _recover(ws)
             if not ws.ledger.events and ws.manifest.families:
@@ -100,6 +101,8 @@ def _attempt(root: Path, progress: Progress, job: Callable[[Workspace], T], writ
         else:
             _prepare_to_read(ws, stamp, last)
         result = job(ws)
+        if "checker" in vars(ws) and ws.checker.failure:
+            ws.notify(f"The judge could not be asked. {ws.checker.failure}")
         if hasattr(result, "notices"):
             result.notices = list(dict.fromkeys([*ws.notices, *result.notices]))
         return result

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from kbc.compiler.build import place_plan, publish
 from kbc.compiler.choice import EngineRun
-from kbc.compiler.plan import Planner
+from kbc.compiler.plan import Plan, Planner
 from kbc.compiler.sources import update_sources
 from kbc.facts import short_id
 from kbc.guard.limits import Inspection, inspect
@@ -20,10 +20,10 @@ from kbc.query.filing.again import answer_again
 from kbc.raw.scan import scan_raw
 from kbc.results.guard import RebuildResult
 from kbc.store.asked import BLOCKING, remember_question
+from kbc.store.events import AnyEvent
 from kbc.store.index import Index
-from kbc.store.layout import CHECKS, INSTRUCTIONS, TOPICS
+from kbc.store.layout import CHECKS, INSTRUCTIONS, KINDS, TOPICS
 from kbc.store.ledger import now
-from kbc.store.schema_files import instructions_digest
 from kbc.store.spans import span_of
 from kbc.wiki.contents import ContentReader, diff_contents
 from kbc.wiki.publish import Publisher
@@ -37,6 +37,8 @@ class RebuildOptions:
     dry_run: bool = False
     accept: bool = False
     seed: int | None = None
+    style: str = ""
+    """Empty keeps the wiki's."""
 
 
 def run_rebuild(ws: Workspace, inspection: Inspection, options: RebuildOptions) -> RebuildResult:
@@ -46,7 +48,7 @@ def run_rebuild(ws: Workspace, inspection: Inspection, options: RebuildOptions) 
     # A second connection goes on seeing the facts as they were.
     with closing((old_index := Index(ws.root)).db):
         old_index.begin_reading()
-        _attempt(ws, inspection, old_index, options, result)
+        _Rebuild(ws, inspection, old_index, options, result).run()
     if not result.published:
         ws.abandon()
     if not result.published and not options.dry_run:
@@ -58,73 +60,114 @@ def run_rebuild(ws: Workspace, inspection: Inspection, options: RebuildOptions) 
 
 def inputs_digest(ws: Workspace, inspection: Inspection) -> str:
     """Everything that could make a blocked rebuild come out differently."""
-    schema = [str(ws.stamps.sha256(path)) for path in (INSTRUCTIONS, CHECKS, TOPICS)]
+    schema = [str(ws.stamps.sha256(path)) for path in (INSTRUCTIONS, CHECKS, TOPICS, KINDS)]
     edits = sorted(found.drift.signature for found in inspection.pages if found.drift)
     ledger = [event["id"] for event in ws.ledger.events if event["type"] not in ("blocked", "outside", "aside")]
     return short_id(repr(sorted(scan_raw(ws).files.items())), repr(ws.settings), *schema, *edits, *ledger)
 
 
-def _attempt(
-    ws: Workspace, inspection: Inspection, old_index: Index, options: RebuildOptions, result: RebuildResult
-) -> None:
-    fixed_questions = read_checks(ws.root)
-    reader = ContentReader()
-    old = reader.of_files(page_files(ws, inspection.survey))
-    lowest = min((fidelity.score for fidelity in inspection.fidelity.values()), default=1.0)
-    rounds, engine = ws.state.live_rounds(), ws.state.engine
+class _Rebuild:
+    def __init__(
+        self, ws: Workspace, inspection: Inspection, old_index: Index, options: RebuildOptions, result: RebuildResult
+    ) -> None:
+        self._ws, self._inspection, self._old_index, self._options, self._result = (
+            ws,
+            inspection,
+            old_index,
+            options,
+            result,
+        )
+        self._fixed_questions = read_checks(ws.root)
+        self._reader, self._planner = ContentReader(), Planner(ws)
+        self._old = self._reader.of_files(page_files(ws, inspection.survey))
+        self._old_articles = {article.id: article.inputs for article in ws.articles}
+        self._lowest_fidelity = min((fidelity.score for fidelity in inspection.fidelity.values()), default=1.0)
+        self._rounds, self._old_engine = ws.state.live_rounds(), ws.state.engine
+        self._run = EngineRun(ws, options.model, options.fresh, options.dry_run, style=options.style)
 
-    if not options.dry_run:
-        clear_jobs(ws.root)
-    run, planner = EngineRun(ws, options.model, options.fresh, options.dry_run), Planner(ws)
-    result.problems = update_sources(ws, run.engine, scan_raw(ws), everything=True, fresh=options.fresh).problems
-    if not _model_failed(result):
+    def run(self) -> None:
+        options, result = self._options, self._result
+        result.outcome = "dry run" if options.dry_run else "failed"
+        if not self._derive_from_raw():
+            return
+        event = self._clear_the_rounds()
+        plan = self._plan()
+        trip = self._check(plan)
+        if trip.lost and options.accept:
+            plan = self._carry_over(trip)
+        result.changes = diff_contents(self._old, self._reader.of_plan(plan.pages.values()))
+        if options.dry_run:
+            return
+        if trip.objections and not options.accept:
+            result.outcome = "blocked"
+            return
+        event["verdicts"] = Counter(check.verdict for check in trip.checks)
+        self._publish(plan)
+
+    def _derive_from_raw(self) -> bool:
+        """Facts, articles and filed answers. Returns whether there is enough to plan a wiki from."""
+        ws, run, result = self._ws, self._run, self._result
+        result.problems = update_sources(ws, run.engine, scan_raw(ws), everything=True, fresh=run.fresh).problems
         ws.index.search.flush()
-        result.problems += answer_again(ws, planner.update_topics(), run.engine, list(ws.state.questions.values()))
-    result.usage = run.usage()
-    result.model_calls = result.usage.calls if result.usage else 0
-    result.outcome = "dry run" if options.dry_run else "failed"
-    if _model_failed(result) or (options.dry_run and result.model_calls):
-        return
+        if not self._model_failed:
+            result.problems += run.update_articles(again=True)
+        if not self._model_failed:
+            filed = list(ws.state.questions.values())
+            result.problems += answer_again(ws, self._planner.update_topics(), run.engine, filed)
+        if not run.dry_run:
+            clear_jobs(ws.root, "facts", "read", "answer", but=run.llm.awaited if run.llm else ())
+        if not run.dry_run and not (run.llm and run.llm.posts_jobs):
+            clear_jobs(ws.root)
+        self._count_calls()
+        return not self._model_failed and not (run.dry_run and result.model_calls)
 
-    if not engine or (engine["model"], engine["instructions"]) != (options.model, instructions_digest(ws.root)):
-        ws.ledger.add("engine", model=options.model, instructions=instructions_digest(ws.root))
-    cleared = [event["id"] for event in rounds]
-    about = {"raw": ws.state.raw_digest(), "seed": result.seed, "reasons": result.reasons, "fidelity": round(lowest, 4)}
-    event = ws.ledger.add("rebuild", id=result.id, clears=cleared, verdicts={}, **about)
-    plan = planner.plan(inspection.survey, everything=True)
-    new = reader.of_plan(plan.pages.values())
-    ws.progress("Checking old answers against new", 0, 1)
-    with_rounds = {family for touched in rounds for family, _, _ in touched["pages"]}
-    trip = Examiner(ws, old_index, old, new).run(inspection, fixed_questions, with_rounds, result.seed)
-    ws.progress("Checking old answers against new", 1, 1)
-    result.checks, result.objections = trip.checks, trip.objections
-    if trip.lost and options.accept:
-        _carry_over(ws, trip)
-        plan = planner.plan(inspection.survey, everything=True)
-        new = reader.of_plan(plan.pages.values())
-    result.changes = diff_contents(old, new)
-    if options.dry_run:
-        return
-    if trip.objections and not options.accept:
-        result.outcome = "blocked"
-        return
+    @property
+    def _model_failed(self) -> bool:
+        return any(problem.kind == "model" for problem in self._result.problems)
 
-    event["verdicts"] = Counter(check.verdict for check in trip.checks)
-    take_snapshot(ws, old_index, inspection.survey, "before a rebuild", result.id, cleared, engine)
-    publisher = Publisher(ws, inspection.survey)
-    place_plan(ws, publisher, plan, repair=True)
-    publish(ws, publisher, plan)
-    result.published, result.outcome, result.rounds_cleared = True, "published", len(cleared)
+    def _count_calls(self) -> None:
+        self._result.usage = usage = self._run.usage()
+        self._result.model_calls = usage.calls if usage else 0
 
+    def _clear_the_rounds(self) -> AnyEvent:
+        ws, result = self._ws, self._result
+        self._run.record()
+        about = {"seed": result.seed, "reasons": result.reasons, "fidelity": round(self._lowest_fidelity, 4)}
+        cleared = [event["id"] for event in self._rounds]
+        return ws.ledger.add("rebuild", id=result.id, clears=cleared, verdicts={}, raw=ws.state.raw_digest(), **about)
 
-def _model_failed(result: RebuildResult) -> bool:
-    return any(problem.kind == "model" for problem in result.problems)
+    def _plan(self) -> Plan:
+        return self._planner.plan(self._inspection.survey, everything=True)
 
+    def _check(self, plan: Plan) -> RoundTrip:
+        ws, result = self._ws, self._result
+        ws.progress("Checking old answers against new", 0, 1)
+        now = {article.id: article.inputs for article in ws.articles}
+        rewritten = {page for page, inputs in self._old_articles.items() if now.get(page) != inputs}
+        new = self._reader.of_plan(plan.pages.values())
+        examiner = Examiner(ws, self._old_index, self._old, new, self._run.checker, rewritten)
+        with_rounds = {family for touched in self._rounds for family, _, _ in touched["pages"]}
+        trip = examiner.run(self._inspection, self._fixed_questions, with_rounds, result.seed)
+        ws.progress("Checking old answers against new", 1, 1)
+        result.checks, result.objections = trip.checks, trip.objections
+        self._count_calls()
+        return trip
 
-def _carry_over(ws: Workspace, trip: RoundTrip) -> None:
-    families = {record.path: record.family for record in ws.manifest}
-    for path, facts in trip.lost:
-        ws.ledger.add("choose", page=families[path], added=[{"spans": [span_of(ws.index, fact) for fact in facts]}])
+    def _carry_over(self, trip: RoundTrip) -> Plan:
+        ws = self._ws
+        families = {record.path: record.family for record in ws.manifest}
+        for path, facts in trip.lost:
+            ws.ledger.add("choose", page=families[path], added=[{"spans": [span_of(ws.index, fact) for fact in facts]}])
+        return self._plan()
+
+    def _publish(self, plan: Plan) -> None:
+        ws, result, survey = self._ws, self._result, self._inspection.survey
+        cleared = [event["id"] for event in self._rounds]
+        take_snapshot(ws, self._old_index, survey, "before a rebuild", result.id, cleared, self._old_engine)
+        publisher = Publisher(ws, survey)
+        place_plan(ws, publisher, plan, repair=True)
+        publish(ws, publisher, plan)
+        result.published, result.outcome, result.rounds_cleared = True, "published", len(cleared)
 
 
 def _keep_old_wiki(ws: Workspace, result: RebuildResult) -> None:

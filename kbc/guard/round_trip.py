@@ -5,7 +5,7 @@ Both are asked as their page text stands. Neither can reach the index of raw, or
 
 import random
 import sqlite3
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import islice
 
@@ -13,21 +13,22 @@ from kbc.document import Sentence
 from kbc.facts import Fact
 from kbc.guard.limits import Inspection
 from kbc.guard.questions import Question, blocked_before, probes, recent_questions
+from kbc.query.citing import cited
 from kbc.query.grounding import ground
 from kbc.query.retrieve import retrieve
 from kbc.results.guard import Check
 from kbc.store.index import Index
 from kbc.store.search_index import SearchIndex
 from kbc.store.spans import Suppressed, resolve_spans, span_of
-from kbc.text.terms import content_terms
+from kbc.verifier.judging import Case, Checker, Cited
 from kbc.verifier.literals import has_text
 from kbc.wiki.contents import Contents, Said
 from kbc.wiki.keys import facts_of_key, is_cited
+from kbc.wiki.statements import Statement
 from kbc.workspace import Workspace
 
 _HITS = 5
 _MOST_EDITS_CHECKED = 200
-_KEPT_WORDS = 0.6
 _TRIES_A_QUESTION = 5
 
 
@@ -87,12 +88,21 @@ class RoundTrip:
 
 
 class Examiner:
-    def __init__(self, ws: Workspace, old_index: Index, old: Contents, new: Contents) -> None:
+    def __init__(
+        self, ws: Workspace, old_index: Index, old: Contents, new: Contents, checker: Checker, rewritten: Container[str]
+    ) -> None:
+        """`rewritten` has the articles that have other passages or another brief than they had."""
+        self._checker = checker
+        self._rewritten = {said.page for family, page in old.items() if family in rewritten for said in page.said}
         self._ws, self._old_index, self._old, self._new = ws, old_index, old, new
         self._old_wiki = _AskableWiki(old)
         self._new_wiki = _AskableWiki(new, twin=self._old_wiki)
         self._suppressed = Suppressed(ws.index, ws.state.suppressed)
         self._verified = {row.get("text") for filed in ws.state.questions.values() for row in filed.answer["claims"]}
+        # This rebuild has just checked these.
+        self._verified |= {
+            " ".join(one.text.replace(" | ", " ").split()) for a in ws.articles for one in a.sentences if one.verifier
+        }
         self._result = RoundTrip()
 
     def run(self, inspection: Inspection, fixed: list[Question], with_rounds: set[str], seed: int) -> RoundTrip:
@@ -102,8 +112,8 @@ class Examiner:
         result.checks += map(self._put, fixed)
         self._sample(blocked_before(ws), None)
         self._sample(recent_questions(ws, rng), ws.settings.guard.sample)
-        cited = (self._old_index, self._old) if self._old_wiki.citing else (ws.index, self._new)
-        self._sample(probes(*cited, with_rounds, rng), ws.settings.guard.sample)
+        citing = (self._old_index, self._old) if self._old_wiki.citing else (ws.index, self._new)
+        self._sample(probes(*citing, with_rounds, rng), ws.settings.guard.sample)
         if not any(check.verdict != "uncovered" for check in result.checks):
             # Every old citation may be of a source that has since gone.
             self._sample(probes(ws.index, self._new, set(), rng), ws.settings.guard.sample)
@@ -145,6 +155,8 @@ class Examiner:
         for said in old:
             evidence, fault = self._evidence_today(said)
             if evidence and not self._kept(said, evidence) and _meets(old, question):
+                if said.page in self._rewritten and question.origin == "probe":
+                    return "source_changed", "its article was written again from other passages"
                 self._result.lost.append((said.page, evidence))
                 return "regressed", "raw supports the old answer, and the new wiki lost it"
             wrong, outdated = wrong or fault, outdated or not (evidence or fault)
@@ -180,23 +192,34 @@ class Examiner:
         return [], "" if said.by_kbc else claim.reason
 
     def _kept(self, said: Said, evidence: list[Fact]) -> bool:
-        """Whether the new wiki says the same anywhere, so that a change of ranking is not taken for a loss."""
+        """Whether the new wiki's statements on the same evidence mean as much, in whatever words and wherever."""
         if said.statement.text in self._new_wiki.texts or any(fact in self._suppressed for fact in evidence):
             return True
-        told = set(
-            content_terms(
-                " ".join(other.statement.text for fact in evidence for other in self._new_statements_on(fact))
-            )
+        told = [other.statement for fact in evidence for other in self._new_statements_on(fact)]
+        # A quotation of all the evidence, in the text or in a footnote, says whatever the evidence does.
+        if all(self._is_quoted(fact, told) for fact in evidence):
+            return True
+        context = cited(self._ws.index, evidence[:1]).context
+        passages = tuple(dict.fromkeys(Cited(statement.text, context) for statement in told))
+        return (
+            bool(passages) and self._checker.check_all([Case(said.statement.text, passages)])[0].verdict == "supported"
         )
-        wanted = set(content_terms(said.statement.text)) & set(
-            content_terms(" ".join(fact.evidence for fact in evidence))
-        )
-        numbers = {term for term in wanted if term[0].isdigit()}
-        return bool(told) and numbers <= told and len(wanted & told) >= _KEPT_WORDS * len(wanted)
+
+    def _is_quoted(self, passage: Fact, statements: list[Statement]) -> bool:
+        if any(passage.text in statement.text for statement in statements):
+            return True
+        noted = (self._ws.index.fact(fact) for one in statements if not one.citation_links() for fact in one.facts)
+        return set(passage.sentences) <= {
+            n for fact in noted if fact and fact.source == passage.source for n in fact.sentences
+        }
 
     def _new_statements_on(self, passage: Fact) -> list[Said]:
         source = self._ws.index.source(self._ws.index.by_path[passage.source].id)
-        overlapping = [fact for fact in source.extraction.facts if set(fact.sentences) & set(passage.sentences)]
+        overlapping = [
+            fact
+            for fact in (*source.extraction.facts, *self._ws.index.excerpts(source.id))
+            if set(fact.sentences) & set(passage.sentences)
+        ]
         return [said for fact in (passage, *overlapping) for said in self._new_wiki.citing.get(fact.id, ())]
 
     def _is_from_changed_raw(self, said: Said) -> bool:

@@ -4,9 +4,10 @@ from collections.abc import Set
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from kbc.compiler.choice import EngineRun, recorded_model
+from kbc.compiler.choice import EngineRun
 from kbc.errors import GuardError, ModelError
 from kbc.guard.limits import Inspection, inspect
+from kbc.models.naming import recorded_model
 from kbc.results.guard import RebuildResult
 from kbc.workspace import Workspace
 

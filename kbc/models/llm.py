@@ -12,7 +12,7 @@ from kbc.errors import ModelError, UsageError
 from kbc.models.jobs import AGENT, post_job, withdraw_job
 from kbc.models.prompt import NoReply, Prompt, Reply
 from kbc.models.replies import ReplyStore
-from kbc.models.route import waits_for_agent
+from kbc.models.route import COMMAND, waits_for_agent
 from kbc.models.usage import Meter
 from kbc.progress import Progress, no_progress
 
@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 
 Outcome = Reply | NoReply | ModelError
 _Finished = queue.SimpleQueue[tuple[str, Exception | None]]
+_AGENT_CONTEXT_TOKENS = 100_000
 _STEP = "Asking the model"
 
 
@@ -51,6 +52,11 @@ class Llm:
         self.usage = self._meter.usage
         self.usage.estimated = dry_run
 
+    @property
+    def awaited(self) -> set[str]:
+        """The keys of the prompts that have no reply yet."""
+        return {key for key, reply in self._known.items() if reply is NoReply.PENDING}
+
     def sibling(self, model: str) -> "Llm":
         """A client for another model, such as the judge, with this one's budget, usage and flags."""
         sibling = copy.copy(self)
@@ -61,6 +67,17 @@ class Llm:
     def posts_jobs(self) -> bool:
         """Whether prompts wait for an agent instead of being sent."""
         return waits_for_agent(self.model)
+
+    @property
+    def context_tokens(self) -> int:
+        """For reading, writing and judging. A coding agent's context is large unless a setting says otherwise."""
+        is_unset = self.settings.context_tokens == LlmSettings().context_tokens
+        return _AGENT_CONTEXT_TOKENS if is_unset and self.model in (AGENT, COMMAND) else self.settings.context_tokens
+
+    def expect(self, calls: int, prompt_tokens: int, reply_tokens: int) -> None:
+        """Adds to a dry run's estimate the calls whose prompts depend on replies that it does not have."""
+        for _ in range(calls) if self._dry_run and not self.posts_jobs else ():
+            self._meter.count_call(prompt_tokens // calls, reply_tokens // calls, estimated=True)
 
     def ask_all(self, prompts: Sequence[Prompt]) -> list[Outcome]:
         """An outcome for each prompt, in order. One prompt's failure costs no other its reply."""

@@ -2,20 +2,20 @@
 
 import enum
 import hashlib
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from kbc.errors import ModelError
 from kbc.text.size import estimate_tokens
 
-JobName = Literal["facts", "answer", "edits", "check", "text"]
+JobName = Literal["facts", "read", "article", "revise", "judge", "answer", "edits", "check", "text"]
 Reply = dict[str, Any]
 """A reply that fits its job's shape."""
 
 TOKENIZER_MARGIN = 1.25
 """How far a real tokenizer may exceed kbc's estimate."""
 
-_JOBS_OVER_RAW = ("facts", "answer")
+_JOBS_OVER_RAW = ("facts", "read", "article", "revise", "judge", "answer")
 
 
 class NoReply(enum.Enum):
@@ -43,6 +43,12 @@ class Prompt:
     """How many claims, statements or edits it asks for at most."""
     divisible: bool = False
     """Whether the caller can ask about less. If not, running out of room is a failure."""
+    shared: int = 0
+    """How many characters open every prompt of its kind. An agent gets several such prompts as one job."""
+    worth: float = 0
+    """An agent is given the jobs of a kind that are worth most first."""
+    payload: dict[str, Any] = field(default_factory=dict, compare=False)
+    """What it takes to check the reply as soon as an agent gives it."""
 
     @property
     def tokens(self) -> int:
@@ -50,7 +56,7 @@ class Prompt:
 
     @property
     def shareable(self) -> bool:
-        """Whether it holds no wiki prose, so that its reply may be committed."""
+        """Whether it holds no page, so that its reply may be committed."""
         return self.job in _JOBS_OVER_RAW
 
     def key(self, model: str) -> str:

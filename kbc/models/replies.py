@@ -34,10 +34,8 @@ class ReplyStore:
     def save(self, key: str, job: JobName, model: str, reply: Reply | NoReply, *, committed: bool) -> None:
         outcome = {"too_long": True} if reply is NoReply.TOO_LONG else {"reply": reply}
         line = json.dumps({"model": model, "job": job, **outcome}, ensure_ascii=False)
-        attributes = self._root / _COMMITTED / ".gitattributes"
         try:
-            if committed and not attributes.exists():
-                write_atomically(attributes, b"*.jsonl merge=union\n")
+            self.prepare(committed)
             write_atomically(self._path(key, committed), line.encode() + b"\n")
             if committed:
                 self._path(key, committed=False).unlink(missing_ok=True)
@@ -47,5 +45,13 @@ class ReplyStore:
                 "Check the disk's free space and the folder's permissions.",
             ) from error
 
+    def prepare(self, committed: bool) -> None:
+        attributes = self.folder(committed) / ".gitattributes"
+        if committed and not attributes.exists():
+            write_atomically(attributes, b"*.jsonl merge=union\n")
+
+    def folder(self, committed: bool) -> Path:
+        return self._root / (_COMMITTED if committed else _LOCAL)
+
     def _path(self, key: str, committed: bool) -> Path:
-        return self._root / (_COMMITTED if committed else _LOCAL) / key[:2] / f"{key[2:]}.jsonl"
+        return self.folder(committed) / key[:2] / f"{key[2:]}.jsonl"

@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Iterator
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, Field, ValidationError
 
@@ -53,6 +53,69 @@ class _Answer(BaseModel):
     statements: list[_Statement]
 
 
+_Lines = Annotated[list[Annotated[list[int], _hint(minItems=1, maxItems=2)]], _hint(minItems=1, maxItems=10)]
+
+
+class _SummarySentence(BaseModel):
+    lines: _Lines
+    text: _Sentence
+
+
+class _Subject(BaseModel):
+    name: _Name
+    kind: _Name = ""
+    sense: _Name = ""
+    aliases: Annotated[list[_Name], _hint(maxItems=4)] = []
+    lines: _Lines
+
+
+class _Read(BaseModel):
+    title: Annotated[_Name, _hint(maxLength=160)] = ""
+    summary: Annotated[list[_SummarySentence], _hint(maxItems=4)] = []
+    subjects: list[_Subject]
+
+
+class _Written(BaseModel):
+    passages: _Citations
+    text: _Sentence
+    conclusion: bool = False
+
+
+class _Block(BaseModel):
+    type: Literal["paragraph", "list", "table"] = "paragraph"
+    columns: Annotated[list[_Name], _hint(maxItems=5)] = []
+    sentences: Annotated[list[_Written], _hint(maxItems=8)]
+
+
+class _Section(BaseModel):
+    heading: _Name = ""
+    blocks: Annotated[list[_Block], _hint(maxItems=4)]
+
+
+class _Article(BaseModel):
+    sections: list[_Section]
+
+
+class _Revision(BaseModel):
+    sentence: int
+    passages: Annotated[list[int], _hint(maxItems=4)]
+    text: _Sentence
+
+
+class _Revised(BaseModel):
+    revisions: list[_Revision]
+
+
+class _Verdict(BaseModel):
+    item: int
+    fault: Annotated[_Name, _hint(maxLength=160)] = ""
+    verdict: Literal["supported", "unsupported", "contradicted"]
+
+
+class _Judged(BaseModel):
+    verdicts: list[_Verdict]
+
+
 class _Edit(BaseModel):
     old: _Text
     new: _Text
@@ -72,6 +135,10 @@ class _PlainText(BaseModel):
 
 _SHAPES: dict[JobName, type[BaseModel]] = {
     "facts": _Facts,
+    "read": _Read,
+    "article": _Article,
+    "revise": _Revised,
+    "judge": _Judged,
     "answer": _Answer,
     "edits": _Edits,
     "check": _Check,
@@ -86,7 +153,7 @@ def reply_schema(job: JobName, numbered: int, most_items: int, *, bounded: bool 
     def strict(node: dict[str, Any]) -> dict[str, Any]:
         if "$ref" in node:
             node = generated["$defs"][node["$ref"].rpartition("/")[2]]
-        schema = {"type": node["type"]}
+        schema: dict[str, Any] = {name: node[name] for name in ("type", "enum") if name in node}
         if node["type"] == "object":
             fields = {name: strict(field) for name, field in node["properties"].items()}
             return schema | {"properties": fields, "required": list(fields), "additionalProperties": False}
@@ -153,6 +220,27 @@ def _json_objects(text: str) -> Iterator[Any]:
 
 
 def citations(reply: Reply) -> list[list[int]]:
-    """The line numbers that each claim or statement cites."""
-    claims = [claim["sentences"] for claim in reply.get("claims", ())]
-    return claims + [statement["passages"] for statement in reply.get("statements", ())]
+    """The line numbers that each claim, statement, subject or sentence cites."""
+    cited = [claim["sentences"] for claim in reply.get("claims", ())]
+    cited += [statement["passages"] for statement in reply.get("statements", ())]
+    for item in (*reply.get("summary", ()), *reply.get("subjects", ())):
+        cited.append([number for run in item["lines"] for number in run])
+    blocks = (block for section in reply.get("sections", ()) for block in section["blocks"])
+    cited += [sentence["passages"] for block in blocks for sentence in block["sentences"]]
+    return cited + [revision["passages"] for revision in reply.get("revisions", ()) if revision["text"].strip()]
+
+
+def read_parts(job: JobName, text: str) -> dict[int, Reply]:
+    """The replies to a job of several parts, by each part's number."""
+    whole = next((value for value in reversed(list(_json_objects(text))) if "parts" in value), None)
+    if whole is None or not isinstance(whole["parts"], list):
+        raise ValueError('it holds no JSON object with a list of "parts"')
+    replies = {}
+    for part in whole["parts"]:
+        if not isinstance(part, dict) or not isinstance(part.get("part"), int):
+            raise ValueError('each of its parts needs its number as "part"')
+        try:
+            replies[part["part"]] = checked_reply(job, part)
+        except ValueError as fault:
+            raise ValueError(f"in part {part['part']}, {fault}") from None
+    return replies

@@ -1,7 +1,7 @@
 """A question as it was typed, and its claims as the answer that a person reads."""
 
 from kbc.errors import UsageError
-from kbc.facts import VERBATIM, Claim, Fact
+from kbc.facts import Claim, Fact, checked_by
 from kbc.query.answering import is_fileable
 from kbc.query.disputes import disputes_on
 from kbc.query.evidence import Gathered, words_unmet
@@ -29,14 +29,6 @@ def citations_of(fact: Fact) -> list[Citation]:
     return [Citation(fact.source, quote, fact.label, fact.id, speaker=fact.speaker) for quote in fact.quotes]
 
 
-def checked_by(claim: Claim) -> str:
-    if claim.verdict != "supported":
-        return ""
-    if claim.verifier == VERBATIM:
-        return "quote"
-    return "judge" if claim.verifier.startswith("judge") else "rules"
-
-
 def present_answer(ws: Workspace, question: str, claims: list[Claim], gathered: Gathered | None = None) -> Answer:
     told = list(filter(is_fileable, claims))
     cited = {fact.id: fact for claim in told for fact in claim.facts}
@@ -61,7 +53,15 @@ def _statement(ws: Workspace, claim: Claim, disputed: set[str]) -> Statement:
         citation.title, citation.author, citation.date = info.title, info.author, info.date
     contested = claim.verdict == "supported" and any(fact.id in disputed for fact in claim.facts)
     reason = "" if claim.verdict == "supported" else claim.reason
-    return Statement(claim.text, claim.verdict, citations, reason, claim.synthesis, contested, checked_by(claim))
+    return Statement(
+        claim.text,
+        claim.verdict,
+        citations,
+        reason,
+        claim.synthesis,
+        contested,
+        checked_by(claim.verifier) if is_fileable(claim) else "",
+    )
 
 
 def _as_told(claim: Claim) -> str:

@@ -6,11 +6,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from kbc.compiler.choice import asked_model
-from kbc.compiler.engine import EMBEDDED
 from kbc.errors import ModelError, UsageError
 from kbc.facts import short_id
 from kbc.models.llm import Llm, Outcome
+from kbc.models.naming import EMBEDDED, asked_model
 from kbc.models.prompt import Prompt, UnusableReplyError
 from kbc.models.route import waits_for_agent
 from kbc.relay.chains import Chain, EditChain, GuardedChain, Step

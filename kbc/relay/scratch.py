@@ -7,12 +7,12 @@ from pathlib import Path, PurePosixPath
 from typing import TypeVar
 
 from kbc.commands.edit import edit
-from kbc.compiler.choice import recorded_model
 from kbc.config import SETTINGS_FILE
 from kbc.errors import ModelError
 from kbc.guard import opening
 from kbc.guard.rebuild import RebuildOptions, run_rebuild
 from kbc.guard.writer import Writer
+from kbc.models.naming import recorded_model
 from kbc.progress import no_progress
 from kbc.results import ModelUse
 from kbc.results.changes import EditResult

@@ -65,6 +65,27 @@ class ModelUse:
 
 
 @dataclass
+class JudgeRecord:
+    """How a judge has done on the items that were planted in its batches."""
+
+    model: str
+    batches: int
+    batches_passed: int
+    faults_planted: int
+    faults_caught: int
+    truths_planted: int
+    truths_upheld: int
+    trusted: bool
+    """False if it has failed most of its recent batches. Its verdicts then count for nothing."""
+
+    def __str__(self) -> str:
+        return (
+            f"{self.model} passed {self.batches_passed} of {self.batches} batches, caught {self.faults_caught} of "
+            f"{self.faults_planted} planted faults and upheld {self.truths_upheld} of {self.truths_planted} truths"
+        )
+
+
+@dataclass
 class FactChange:
     page: str
     change: str

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from kbc.results import FactChange, Finding, ModelUse, Result
+from kbc.results import FactChange, Finding, JudgeRecord, ModelUse, Result
 
 
 @dataclass
@@ -92,6 +92,8 @@ class Status(Result):
     review: int
     jobs: int
     next: list[str]
+    style: str = "facts"
+    judge: JudgeRecord | None = None
 
 
 @dataclass

@@ -1,16 +1,16 @@
 """The prompts that wait for an agent."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
-from kbc.results import Result
+from kbc.results import RejectedClaim, Result
 
 
 @dataclass
 class Job:
     id: str
     job: str
-    """ "facts" or "answer"."""
+    """One of "read", "article", "revise", "judge", "facts" and "answer"."""
     prompt: str
     schema: dict[str, Any]
     """The JSON Schema of the reply."""
@@ -20,3 +20,5 @@ class Job:
 class Jobs(Result):
     jobs: list[Job]
     waiting: int
+    refused: list[RejectedClaim] = field(default_factory=list)
+    """The sentences of the reply just given whose numbers, names or quotations are not in their passages."""

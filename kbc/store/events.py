@@ -102,6 +102,19 @@ class Filed(Answered, Round):
     inherits: NotRequired[list[str]]
 
 
+class Kept(Round):
+    page: str
+    title: str
+    kind: str
+    brief: str
+    outline: list[str]
+    facts: list[str]
+    spans: list[Span]
+    """One for each of `facts`."""
+    sections: NotRequired[list[dict[str, Any]]]
+    """The sentences that an agent handed in."""
+
+
 class Withdrawn(Event):
     page: str
 
@@ -187,6 +200,7 @@ SHAPES: dict[str, Any] = {
     "fetch": Fetched,
     "file": Filed,
     "answer": Answered,
+    "keep": Kept,
     "unfile": Withdrawn,
     "edit": Edited,
     "outside": EditedOutside,

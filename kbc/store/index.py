@@ -12,6 +12,7 @@ from kbc.facts import CompiledSource, Fact
 from kbc.store.facts_file import decode_source, fact_from_row, fact_row
 from kbc.store.layout import CACHE
 from kbc.store.search_index import SearchIndex
+from kbc.text.excerpts import all_excerpts
 from kbc.text.passages import passages
 
 _FILE = "index-2.sqlite"
@@ -73,6 +74,7 @@ class Index:
         """Gives the ledger's `State.reworded`, which spans are resolved through."""
         self._loaded: OrderedDict[str, CompiledSource] = OrderedDict()
         self._passages: dict[str, list[Fact]] = {}
+        self._excerpts: dict[str, list[Fact]] = {}
 
     @staticmethod
     def delete(root: Path) -> None:
@@ -142,6 +144,7 @@ class Index:
         self.search.remove(path)
         self._loaded.pop(source_id, None)
         self._passages.pop(source_id, None)
+        self._excerpts.pop(source_id, None)
 
     def title_of(self, path: str) -> str:
         return self.by_path[path].title
@@ -187,7 +190,14 @@ class Index:
         if source_id is None:
             return None
         on_page = next((fact for fact in self.source(source_id).extraction.facts if fact.id == fact_id), None)
-        return on_page or next((fact for fact in self.passages(source_id) if fact.id == fact_id), None)
+        found = on_page or next((fact for fact in self.passages(source_id) if fact.id == fact_id), None)
+        return found or next((fact for fact in self.excerpts(source_id) if fact.id == fact_id), None)
+
+    def excerpts(self, source_id: str) -> list[Fact]:
+        """The stretches that a model pointed at when it read the source."""
+        if source_id not in self._excerpts:
+            self._excerpts[source_id] = all_excerpts(self.source(source_id))
+        return self._excerpts[source_id]
 
     def get(self, key: str) -> Any:
         row = self.db.execute("select value from meta where key = ?", (key,)).fetchone()
@@ -197,7 +207,7 @@ class Index:
         self.db.execute("insert or replace into meta values (?, ?)", (key, orjson.dumps(value)))
 
     def _fact_numbers(self, source_id: str) -> list[int]:
-        facts = (*self.source(source_id).extraction.facts, *self.passages(source_id))
+        facts = (*self.source(source_id).extraction.facts, *self.passages(source_id), *self.excerpts(source_id))
         return [int(fact.id, 16) for fact in facts]
 
     def _remember(self, source: CompiledSource) -> None:
@@ -210,6 +220,7 @@ class Index:
         self.search = SearchIndex(self.db)
         self._loaded.clear()
         self._passages.clear()
+        self._excerpts.clear()
         if known and self.ready and known.revision == self.search.totals().revision:
             _, self.sources, self.by_path = known
             return True

@@ -5,7 +5,7 @@ kbc's if either has it, and is missed only if both have it.
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, fields, replace
 from enum import StrEnum
 from typing import Any
@@ -66,7 +66,9 @@ class PageRecord:
     layout: str = ""
     """A hash of their order and paragraphs."""
     checked: dict[str, str] = field(default_factory=dict)
-    """For "rules" and "judge", hashes of the texts that each passed. Any other cited statement is a quote."""
+    """For "rules" and "judge", hashes of the statements that each passed. Any other that cites a fact is a quote."""
+    sources: int = 0
+    """How many it cites."""
     merged: bool = False
     """Whether git has merged two versions of the page since, so that its statements may be in any order."""
     format: int = 2
@@ -87,8 +89,25 @@ class PageRecord:
         """Of the statements that cite a fact."""
         return [key for key in self.lines.split() if "." in key]
 
+    def checked_by(self, key: str) -> str:
+        """Which step passed a cited statement of kbc's: "quote", "rules" or "judge"."""
+        return next((step for step, passed in self.checked.items() if _short(key) in passed.split()), "quote")
+
+    def note_checks(self, steps: Mapping[str, str]) -> None:
+        """`steps` are by the key of each statement."""
+        steps = {key: self.checked_by(key) for key in self.statement_keys()} | dict(steps)
+        self.checked = {
+            step: passed
+            for step in ("rules", "judge")
+            if (passed := " ".join(_short(key) for key in steps if steps[key] == step))
+        }
+
     def known_keys(self) -> set[str]:
         return {*self.lines.split(), *self.optional.split()}
+
+
+def _short(key: str) -> str:
+    return key.split(".")[1][:6]
 
 
 _FIELDS = {known.name for known in fields(PageRecord)} - {"unknown"}

@@ -1,6 +1,7 @@
 """Spans name evidence by its words, so they outlive a move of the source and edits elsewhere in it."""
 
 from collections.abc import Container, Iterable, Iterator
+from typing import cast
 
 from kbc.facts import Fact
 from kbc.store.events import Span
@@ -70,6 +71,11 @@ class Suppressed:
                 if any(text in index.reworded().get(info.id, ()) for text in span["sentences"]):
                     wordings += [fact.evidence for fact in resolve_spans(index, [span]) or ()]
                 self._banned.update((info.path, "".join(wording.split())) for wording in wordings)
+
+    def touches(self, fact: Fact) -> bool:
+        """Whether any of a longer passage is banned."""
+        text = "".join(fact.evidence.split()) if self._banned else ""
+        return any(source == fact.source and banned in text for source, banned in self._banned)
 
     def __contains__(self, fact: Fact) -> bool:
         return bool(self._banned) and (fact.source, "".join(fact.evidence.split())) in self._banned

@@ -37,6 +37,8 @@ class State:
     """Every write that ever counted as a round."""
     cleared: set[str] = field(default_factory=set)
     questions: dict[str, FiledQuestion] = field(default_factory=dict)
+    kept: dict[str, events.Kept] = field(default_factory=dict)
+    """The intent of each kept page, by its id."""
     edits: list[events.Edited] = field(default_factory=list)
     chosen: list[events.Chosen] = field(default_factory=list)
     suppressed: list[events.Span] = field(default_factory=list)
@@ -92,6 +94,10 @@ class State:
 
     def _on_unfile(self, event: events.Withdrawn) -> None:
         self.questions.pop(event["page"], None)
+        self.kept.pop(event["page"], None)
+
+    def _on_keep(self, event: events.Kept) -> None:
+        self.kept[event["page"]] = event
 
     def _on_edit(self, event: events.Edited) -> None:
         self.edits.append(event)

@@ -1,7 +1,7 @@
 """The pages that list: an index for each folder, and the log."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from itertools import groupby
 
 from kbc.facts import short_id
@@ -13,18 +13,16 @@ from kbc.text.size import counted, shorten
 from kbc.wiki.page import Page
 
 _LOGGED_EVENTS = 1000
-_KINDS = {
-    "sources": "a page for each source, with its key facts",
-    "topics": "what all sources say about one subject",
-    "answers": "questions that were filed, with their evidence",
-}
+_LAST = {"answers": 1, "notes": 2, "sources": 3}
+"""Subjects come first on the front page."""
 _ABOUT_A_PAGE = {
     "edit": "edit: Changed",
     "outside": "outside edit: Found a change in",
     "rename": "rename: A page is now",
 }
 _PIN_VERBS = {"added": "Compiled", "accepted": "Accepted a change to", "moved": "Followed a move to"}
-_LISTED_IN_FULL = 60
+_LISTED_IN_FULL = 30
+_MAIN_PAGES = 15
 
 
 def index_pages(wiki: str, records: Iterable[PageRecord]) -> list[Page]:
@@ -47,18 +45,31 @@ def index_pages(wiki: str, records: Iterable[PageRecord]) -> list[Page]:
         title = "Index" if folder == wiki else folder.removeprefix(f"{wiki}/").capitalize()
         blocks = [f"# {escape(title)}", _entries(path, listed[folder])]
         if folder == wiki:
-            for child in children[wiki]:
-                name = child.rpartition("/")[2]
-                heading = link(name.capitalize(), relative_address(path, f"{child}/index.md"))
-                summary = counted(totals[child], "page") + (f": {_KINDS[name]}." if name in _KINDS else ".")
-                # A small wiki is listed in full; a large one leaves that to its folders.
-                short = totals[child] <= _LISTED_IN_FULL
-                blocks += [f"## {heading}", summary, _entries(path, listed[child]) if short else ""]
+            blocks.insert(1, _scope(wiki, totals, children[wiki]))
+            for child in sorted(
+                children[wiki], key=lambda child: (_LAST.get(child.rpartition("/")[2], 0), -totals[child])
+            ):
+                blocks += _overview(path, child, listed[child], totals[child])
             blocks += ["## Changes", f"- {link('Log', 'log.md')}"]
         else:
             blocks.insert(1, "\n".join(_folder_entry(path, child, totals[child]) for child in children[folder]))
         pages.append(Page(short_id("index", path), PageKind.INDEX, path, title, "\n\n".join(filter(None, blocks))))
     return pages
+
+
+def _scope(wiki: str, totals: Mapping[str, int], folders: list[str]) -> str:
+    sources = totals.get(f"{wiki}/sources", 0)
+    subjects = sum(totals[folder] for folder in folders if folder.rpartition("/")[2] not in _LAST)
+    return f"{counted(subjects, 'subject')}, from {counted(sources, 'source')}." if subjects else ""
+
+
+def _overview(front: str, folder: str, records: list[PageRecord], total: int) -> list[str]:
+    """A folder's main pages, which are those that most sources feed, each with the sentence that opens it."""
+    name, index = folder.rpartition("/")[2], relative_address(front, f"{folder}/index.md")
+    ranked = sorted(records, key=lambda record: (-record.sources, record.title.casefold(), record.path))
+    shown = ranked if total <= _LISTED_IN_FULL else [] if name == "sources" else ranked[:_MAIN_PAGES]
+    more = link(f"All {counted(total, 'page')}", index) if len(shown) < total else ""
+    return [f"## {link(name.capitalize(), index)}", "\n".join(_entry(front, record) for record in shown), more]
 
 
 def log_page(wiki: str, events: list[AnyEvent]) -> Page:
@@ -84,8 +95,10 @@ def describe_event(event: AnyEvent) -> str:
             return f"reread: Read {event['path']} again{lost}"
         case "file":
             return f"file-back: {shorten(event['question'], 200)}"
+        case "keep":
+            return f"write: Kept {shorten(event['title'], 200)}"
         case "unfile":
-            return "unfile: Withdrew a filed question"
+            return "unfile: Withdrew a filed question or a kept page"
         case kind if kind in _ABOUT_A_PAGE:
             return f"{_ABOUT_A_PAGE[kind]} {event['path']}"
         case "rebuild" | "blocked":
@@ -103,10 +116,11 @@ def _parent(path: str) -> str:
 
 def _entries(page: str, records: list[PageRecord]) -> str:
     ordered = sorted(records, key=lambda record: (record.title.casefold(), record.path))
-    return "\n".join(
-        f"- {link(record.title, relative_address(page, record.path))}: {escape(record.description)}"
-        for record in ordered
-    )
+    return "\n".join(_entry(page, record) for record in ordered)
+
+
+def _entry(page: str, record: PageRecord) -> str:
+    return f"- {link(record.title, relative_address(page, record.path))}: {escape(record.description)}"
 
 
 def _folder_entry(page: str, folder: str, pages: int) -> str:

@@ -50,6 +50,8 @@ class Page:
     sources: list[tuple[str, str]] = field(default_factory=list)
     """Relative address and title."""
     part: int = 1
+    checked: dict[str, str] = field(default_factory=dict)
+    """Either "rules" or "judge", by the key of each statement that is no quote."""
 
     def links_to(self, path: str) -> bool:
         return f"]({relative_address(self.path, path)})" in self.body

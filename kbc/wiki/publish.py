@@ -168,6 +168,8 @@ class Publisher:
         generated = PageFile(own_keys(page, record.id, rounds, []), page.body, 1, 0, reader)
         statements = page_statements(generated)
         record_statements(record, statements)
+        record.note_checks(page.checked)
+        record.sources = len(page.sources)
         before = self._clear_the_way(record, reader)
         body = _with_block_ids(page.body, statements, reader)
         for block_id in reader.block_ids.values():
@@ -236,7 +238,9 @@ def stub_page(family: str, kind: PageKind, path: str, title: str) -> Page:
 
 
 def _text_digest(page: Page) -> str:
-    return short_id(page.path, *own_keys(page, part_id(page.family, page.part), 0, []).values(), page.body)
+    return short_id(
+        page.path, *own_keys(page, part_id(page.family, page.part), 0, []).values(), page.body, *page.checked.values()
+    )
 
 
 def _reader_parts(record: PageRecord, page: PageFile | None) -> ReaderParts:

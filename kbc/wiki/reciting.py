@@ -19,16 +19,18 @@ def recite(ws: Workspace, path: str, text: str, page: PageFile, claims: Sequence
     definitions = [at for at, row in enumerate(rows[: page.notes_line - 1]) if _DEFINITION.match(row)]
     if definitions:
         defined = {FOOTNOTE_MARK.findall(rows[at])[0] for at in definitions}
-        new = {fact.id: fact for _, claim in claims for fact in claim.facts if fact.id not in defined}
+        noted = (claim for one, claim in claims if not one.citation_links() and one.kind != "code")
+        new = {fact.id: fact for claim in noted for fact in claim.facts if fact.id not in defined}
         ending = "\r" * rows[definitions[-1]].endswith("\r")
         for fact in new.values():
             rows[definitions[-1]] += f"\n{footnote(path, fact, ws.index.by_path[fact.source])}{ending}"
     for statement, claim in reversed(claims):
-        if statement.facts == tuple(fact.id for fact in claim.facts) and definitions:
+        as_footnotes = bool(definitions) and not statement.citation_links() and statement.kind != "code"
+        if as_footnotes and statement.facts == tuple(fact.id for fact in claim.facts):
             continue
         row, last = statement.last_line - 1, statement.markdown.rpartition("\n")[2]
         end = statement.end - page.body.rfind("\n", 0, statement.end) - 1
-        cited = _cited(path, last, statement, claim, as_footnotes=bool(definitions))
+        cited = _cited(path, last, statement, claim, as_footnotes)
         cited = cited.replace("\n", "\r\n") if rows[row].endswith("\r") else cited
         rows[row] = rows[row][: end - len(last)] + cited + rows[row][end:]
     return "\n".join(rows)

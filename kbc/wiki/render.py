@@ -1,79 +1,22 @@
 """Statements and links into Markdown files of a readable size."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Mapping, Sequence
 from itertools import groupby
 
-from kbc.facts import Fact
 from kbc.markdown.addresses import relative_address
-from kbc.markdown.fences import fenced
-from kbc.markdown.inline import Link, escape, link
-from kbc.store.manifest import PageKind
-from kbc.text.size import PAGE_TOKENS, estimate_tokens, shorten, statement_tokens
-from kbc.wiki.citations import link_citation
-from kbc.wiki.keys import cited_key
+from kbc.markdown.inline import escape
+from kbc.store.index import SourceInfo
+from kbc.text.size import PAGE_TOKENS, estimate_tokens, shorten
+from kbc.wiki.citations import footnote
+from kbc.wiki.draft import FINDINGS, Draft, Entry
 from kbc.wiki.page import Page
+from kbc.wiki.typesetting import label_markdown, typeset
 
-FINDINGS = "Filed findings"
-DISAGREEMENT = "Where sources disagree"
 _ROOM_FOR_FINDINGS = 200
 _OUTLINE_TOKENS_A_PART = 24
 
-Label = tuple[str, str]
-"""A text, and the path in the base that it links to, if any."""
 
-
-@dataclass(slots=True)
-class Entry:
-    """One line of a page: a statement if it has facts, otherwise a list item that links to `target`."""
-
-    text: str
-    facts: Sequence[Fact] = ()
-    headings: tuple[Label, ...] = ()
-    links: Sequence[Link] = ()
-    """Spans of `text` and the paths that they link to."""
-    tail: Label = ("", "")
-    target: str = ""
-    opening: bool = False
-    """Set as a paragraph and not as a list item."""
-    is_image: bool = False
-    """Shows `target` where another entry would link to it."""
-
-    @property
-    def is_code(self) -> bool:
-        return bool(self.facts) and self.facts[0].kind == "code" and self.text == self.facts[0].text
-
-    @property
-    def tokens(self) -> int:
-        return statement_tokens(self.text + self.tail[0]) if self.facts else estimate_tokens(self.text) + 1
-
-    @property
-    def key(self) -> str:
-        """The key that its line will have."""
-        tail = " ".join(f"({self.tail[0]})".split()) if self.tail[0] else ""
-        return cited_key(self.text, tuple(fact.id for fact in self.facts), tail)
-
-
-@dataclass
-class Draft:
-    """A page before it is split into parts."""
-
-    family: str
-    kind: PageKind
-    title: str
-    description: str
-    entries: list[Entry]
-    byline: list[Label] = field(default_factory=list)
-    findings: list[Entry] = field(default_factory=list)
-    closing: list[Entry] = field(default_factory=list)
-    """Links that end the first part."""
-    aliases: list[str] = field(default_factory=list)
-    about: Label | None = None
-    """The source that the page is of."""
-    whole: bool = False
-
-
-def render(draft: Draft, path_of_part: Callable[[int], str], title_of_source: Callable[[str], str]) -> list[Page]:
+def render(draft: Draft, path_of_part: Callable[[int], str], sources_by_path: Mapping[str, SourceInfo]) -> list[Page]:
     parts = _with_findings(_split(draft), draft.findings)
     paths = [path_of_part(number) for number in range(1, len(parts) + 1)]
     subjects = [_subject(entries) for entries in parts]
@@ -91,13 +34,18 @@ def render(draft: Draft, path_of_part: Callable[[int], str], title_of_source: Ca
             opening = len(_leading(entries))
             entries = entries[:opening] + outline[1:] + [_under_a_heading(entry) for entry in entries[opening:]]
         entries = entries + (draft.closing if number == 1 else [])
-        head = [f"# {escape(title)}", " · ".join(_label(path, label) for label in byline)]
-        body = "\n\n".join(filter(None, [*head, *_sections(path, entries)]))
+        head = [f"# {escape(title)}", " · ".join(label_markdown(path, label) for label in byline)]
+        noted = {fact.id: fact for entry in entries if entry.prose for fact in entry.facts}
+        footnotes = "\n".join(footnote(path, fact, sources_by_path[fact.source]) for fact in noted.values())
+        body = "\n\n".join(filter(None, [*head, *typeset(path, entries, draft.subject), footnotes]))
         cited = dict.fromkeys(fact.source for entry in entries for fact in entry.facts)
         sources = dict.fromkeys([draft.about[1]] if draft.about else []) | cited
-        described = [(relative_address(path, source), title_of_source(source)) for source in sources]
+        described = [(relative_address(path, source), sources_by_path[source].title) for source in sources]
         aliases = draft.aliases if number == 1 else []
         pages.append(Page(draft.family, draft.kind, path, title, body, description, aliases, described, number))
+        pages[-1].checked = {
+            entry.key: entry.checked_by for entry in entries if entry.facts and entry.checked_by != "quote"
+        }
     return pages
 
 
@@ -175,46 +123,3 @@ def _subject(entries: list[Entry]) -> str:
         for start, end, target in entry.links:
             named.setdefault(target, []).append(entry.text[start:end])
     return shorten(", ".join(headings or [texts[0] for texts in sorted(named.values(), key=len, reverse=True)[:4]]), 90)
-
-
-def _sections(page: str, entries: list[Entry]) -> list[str]:
-    blocks: list[str] = []
-    above: tuple[Label, ...] = ()
-    linked = {page}
-    in_list = False
-    for entry in entries:
-        for depth, (text, target) in enumerate(entry.headings):
-            if entry.headings[: depth + 1] != above[: depth + 1] or depth == len(entry.headings) - 1 < len(above) - 1:
-                # "Notes" is the reader's heading.
-                text = "Notes in the source" if text.strip(" #").lower() == "notes" else text
-                blocks.append(f"{'#' * (depth + 2)} {_label(page, (text, target))}")
-                in_list = False
-        above = entry.headings
-        line = _line(page, entry, linked)
-        is_item = not entry.is_code and not entry.opening
-        if is_item and in_list:
-            blocks[-1] += f"\n- {line}"
-        else:
-            blocks.append(f"- {line}" if is_item else line)
-        in_list = is_item
-    return blocks
-
-
-def _line(page: str, entry: Entry, linked: set[str]) -> str:
-    """Links each topic at its first mention on the page."""
-    if not entry.facts:
-        return ("!" if entry.is_image else "") + _label(page, (entry.text, entry.target))
-    after = " ".join(link_citation(page, fact) for fact in entry.facts)
-    after += f" ({_label(page, entry.tail)})" if entry.tail[0] else ""
-    if entry.is_code:
-        return f"{fenced(entry.text)}\n{after}"
-    links = []
-    for start, end, target in entry.links:
-        if target not in linked:
-            linked.add(target)
-            links.append((start, end, relative_address(page, target)))
-    return f"{escape(entry.text, links)} {after}"
-
-
-def _label(page: str, label: Label) -> str:
-    return link(label[0], relative_address(page, label[1])) if label[1] else escape(label[0])

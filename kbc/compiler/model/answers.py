@@ -1,19 +1,20 @@
 """Checking a model's statements against the passages that they cite."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 
 from kbc.compiler.model.judge import Check, Tally, judge
-from kbc.facts import Claim, Evidence
+from kbc.facts import Claim, Evidence, Fact, checked_by
 from kbc.models.prompt import Reply
 from kbc.text.terms import content_terms
 from kbc.verifier import Verification, Verifier
-from kbc.verifier.result import CONTRADICTED, SUPPORTED, UNVERIFIED
-
-_REWORDED_SHARE = 0.7
+from kbc.verifier.result import JUDGE, SUPPORTED
 
 
 def quoted(found: Evidence) -> Claim:
     return Claim(found.fact.standalone, [found.fact])
+
+
+CheckStatements = Callable[[Sequence[tuple[str, Sequence[Fact]]]], list[Claim]]
 
 
 def checked_statements(
@@ -24,15 +25,17 @@ def checked_statements(
     tally: Tally,
     *,
     settled: bool,
+    check: CheckStatements | None = None,
 ) -> list[Claim]:
     """Each statement with its verdict. One that does not hold is followed by the passages that it cites."""
+    by_a_judge = {claim.text for claim in earlier or () if checked_by(claim.verifier) == JUDGE}
     held: dict[Hashable, str] = {
         (claim.text, fact.evidence): claim.verifier
         for claim in earlier or ()
         for fact in claim.facts
-        if claim.verdict == SUPPORTED
+        if claim.verdict == SUPPORTED and claim.text not in by_a_judge
     }
-    claims = []
+    verdicts = []
     statements = [(" ".join(item["statement"].split()), frozenset(item["passages"])) for item in reply["statements"]]
     for text, lines in dict.fromkeys(statements):
         if not text or not lines or not all(1 <= line <= len(shown) for line in lines):
@@ -40,13 +43,20 @@ def checked_statements(
             continue
         cited = [shown[line - 1] for line in sorted(lines)]
         checks = [((text, found.fact.evidence), _check(text, found)) for found in cited]
-        claim = _verdict(text, cited, judge(verifier, checks, held, settled=settled), verifier)
+        verdicts.append(_verdict(text, cited, judge(verifier, checks, held, settled=settled or bool(check))))
+    # What a settled answer lacks was refused then, and is not paid for again.
+    doubtful = [one for one in verdicts if one.verdict != SUPPORTED and (not settled or one.text in by_a_judge)]
+    if check and doubtful:
+        judged = dict(zip(map(id, doubtful), check([(one.text, one.facts) for one in doubtful]), strict=True))
+        verdicts = [judged.get(id(claim), claim) for claim in verdicts]
+    claims = []
+    for claim in verdicts:
         if claim.verdict == SUPPORTED or claim.synthesis:
             tally.accept()
             claims.append(claim)
         else:
-            tally.reject(cited[0].fact.source, text, claim.reason)
-            claims += [claim, *map(quoted, cited)]
+            tally.reject(claim.facts[0].source, claim.text, claim.reason)
+            claims += [claim, *(Claim(fact.standalone, [fact]) for fact in claim.facts)]
     return claims
 
 
@@ -72,7 +82,7 @@ def _check(text: str, found: Evidence) -> Check:
     return text, evidence, "\n".join((found.title, *fact.section))
 
 
-def _verdict(text: str, cited: Sequence[Evidence], verdicts: Sequence[Verification], verifier: Verifier) -> Claim:
+def _verdict(text: str, cited: Sequence[Evidence], verdicts: Sequence[Verification]) -> Claim:
     supporting = [
         (found, verdict) for found, verdict in zip(cited, verdicts, strict=True) if verdict.verdict == SUPPORTED
     ]
@@ -81,22 +91,7 @@ def _verdict(text: str, cited: Sequence[Evidence], verdicts: Sequence[Verificati
         if text == found.fact.text:
             return quoted(found)
         return Claim(text, [found.fact], verifier=verdict.verifier)
-    facts = [found.fact for found in cited]
-    restated = _restated(text, cited)
-    verdict = verdicts[restated or 0]
-    if restated is None:
-        verdict = verifier.check_synthesis(text, [f"{found.title}: {found.fact.standalone}" for found in cited])
-        if verdict.verdict == SUPPORTED:
-            return Claim(text, facts, UNVERIFIED, "no single passage says it", verdict.verifier, synthesis=True)
-    return Claim(
-        text, facts, CONTRADICTED if verdict.verdict == CONTRADICTED else UNVERIFIED, verdict.reason, verdict.verifier
-    )
-
-
-def _restated(text: str, cited: Sequence[Evidence]) -> int | None:
-    """The one passage that a statement rewords, if it does. Citing others too does not make it a conclusion."""
     said = set(content_terms(text))
-    shared = [said.intersection(content_terms(f"{found.title} {found.fact.standalone}")) for found in cited]
-    closest = max(range(len(cited)), key=lambda position: len(shared[position]))
-    alone = all(terms <= shared[closest] for terms in shared) and len(shared[closest]) > _REWORDED_SHARE * len(said)
-    return closest if alone or len(cited) == 1 else None
+    shared = [len(said.intersection(content_terms(found.fact.standalone))) for found in cited]
+    nearest = verdicts[shared.index(max(shared))]
+    return Claim(text, [found.fact for found in cited], nearest.verdict, nearest.reason, nearest.verifier)

@@ -1,14 +1,14 @@
 """Cutting sources into what one call can take, and asking about every piece."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from itertools import chain
 
 from kbc.compiler.model.prompts import Prompts, section_line
 from kbc.document import Document
 from kbc.models.llm import Llm, Outcome
-from kbc.models.prompt import NoReply
+from kbc.models.prompt import NoReply, Prompt
 from kbc.text.passages import sentence_runs
 from kbc.text.size import PAGE_TOKENS, estimate_tokens, statement_tokens
 
@@ -70,19 +70,27 @@ def cut_into_chunks(document: Document, most_tokens: int) -> list[Chunk]:
 
 
 def ask_about(documents: Mapping[str, Document], llm: Llm, prompts: Prompts) -> dict[str, list[tuple[Chunk, Outcome]]]:
-    """Each source's chunks in order, with their outcomes. A chunk that is too long is halved and asked again."""
     whole = {path: fits_on_a_page(document) for path, document in documents.items()}
-    asked: dict[str, list[tuple[Chunk, Outcome]]] = {path: [] for path in documents}
-    waiting = [(path, chunk) for path in documents for chunk in cut_into_chunks(documents[path], prompts.chunk_tokens)]
+
+    def prompt(path: str, chunk: Chunk) -> Prompt:
+        return prompts.facts(
+            documents[path], chunk.numbers, whole=whole[path], opening=chunk.opening, divisible=chunk.divisible
+        )
+
+    chunks = {path: cut_into_chunks(document, prompts.chunk_tokens) for path, document in documents.items()}
+    return ask_in_halves(chunks, llm, prompt)
+
+
+def ask_in_halves(
+    chunks: Mapping[str, list[Chunk]], llm: Llm, prompt: Callable[[str, Chunk], Prompt]
+) -> dict[str, list[tuple[Chunk, Outcome]]]:
+    """Each source's chunks in order, with their outcomes. A chunk that is too long is halved and asked again."""
+    asked: dict[str, list[tuple[Chunk, Outcome]]] = {path: [] for path in chunks}
+    waiting = [(path, chunk) for path in chunks for chunk in chunks[path]]
     while waiting:
         batch, waiting = waiting, []
-        questions = [
-            prompts.facts(
-                documents[path], chunk.numbers, whole=whole[path], opening=chunk.opening, divisible=chunk.divisible
-            )
-            for path, chunk in batch
-        ]
-        for (path, chunk), outcome in zip(batch, llm.ask_all(questions), strict=True):
+        outcomes = llm.ask_all([prompt(path, chunk) for path, chunk in batch])
+        for (path, chunk), outcome in zip(batch, outcomes, strict=True):
             if outcome is NoReply.TOO_LONG:
                 waiting += [(path, half) for half in chunk.halves()]
             else:

@@ -1,8 +1,8 @@
 """Extraction, answers and edits, each as a small job whose reply is checked."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
-from kbc.compiler.model.answers import checked_statements, topped_up
+from kbc.compiler.model.answers import CheckStatements, checked_statements, topped_up
 from kbc.compiler.model.assembly import assemble_facts
 from kbc.compiler.model.chunks import Chunk, ask_about
 from kbc.compiler.model.judge import Tally
@@ -18,8 +18,19 @@ from kbc.verifier import Verifier
 
 
 class ModelEngine:
-    def __init__(self, llm: Llm, verifier: Verifier, instructions: str, key_fact_share: float) -> None:
+    def __init__(
+        self,
+        llm: Llm,
+        verifier: Verifier,
+        instructions: str,
+        key_fact_share: float,
+        *,
+        check: CheckStatements | None = None,
+        read: Callable[[Mapping[str, Document]], dict[str, Extraction | ModelError]] | None = None,
+    ) -> None:
+        """`check` puts statements to a judge. `read` reads sources for articles, in place of proposing facts."""
         self.name = llm.model
+        self._check, self._read = check, read
         self.tally = Tally()
         self._llm, self._verifier, self._share = llm, verifier, key_fact_share
         self._prompts = Prompts(instructions, llm.settings.context_tokens)
@@ -28,6 +39,8 @@ class ModelEngine:
     def extract(
         self, documents: Mapping[str, Document], earlier: Mapping[str, Extraction]
     ) -> dict[str, Extraction | ModelError]:
+        if self._read:
+            return self._read(documents)
         extractions: dict[str, Extraction | ModelError] = {}
         for path, asked in ask_about(documents, self._llm, self._prompts).items():
             failure = next((outcome for _, outcome in asked if isinstance(outcome, ModelError)), None)
@@ -41,7 +54,12 @@ class ModelEngine:
             reply = self._llm.ask(self._prompts.answer(question, shown, divisible=len(shown) > 1))
             if isinstance(reply, dict):
                 settled = earlier is not None and not self._llm.fresh
-                claims = checked_statements(reply, shown, self._verifier, earlier, self.tally, settled=settled)
+                claims = checked_statements(
+                    reply, shown, self._verifier, earlier, self.tally, settled=settled, check=self._check
+                )
+                if any(claim.pending for claim in claims):
+                    self._unanswered.add(question)
+                    claims = [claim for claim in claims if not claim.pending]
             elif reply is NoReply.PENDING:
                 self._unanswered.add(question)
             shown = shown[: len(shown) // 2] if reply is NoReply.TOO_LONG else []

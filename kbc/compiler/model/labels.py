@@ -115,12 +115,12 @@ def _holds_phrase(text: str, phrase: str, wanted: list[str]) -> bool:
 
 
 def _renames(text: str, name: str, other: str) -> bool:
-    link = _ALSO_CALLED + (r"|\s*[(（]" if _abbreviates(name, other) or _abbreviates(other, name) else "")
+    link = _ALSO_CALLED + (r"|\s*[(（]" if abbreviates(name, other) or abbreviates(other, name) else "")
     pattern = f"{re.escape(name)}{_QUOTE}(?:{link}){_QUOTE}{re.escape(other)}(?![a-z0-9])"
     return re.search(pattern, text, re.IGNORECASE) is not None
 
 
-def _abbreviates(short: str, long: str) -> bool:
+def abbreviates(short: str, long: str) -> bool:
     letters = [letter for letter in short if letter.isupper()]
     remaining = iter(long.upper().removeprefix("THE "))
     return len(letters) >= 2 and len(short) * 2 <= len(long) and all(letter in remaining for letter in letters)

@@ -87,7 +87,7 @@ _TITLE_CHARACTERS = 120
 class Prompts:
     def __init__(self, instructions: str, context_tokens: int) -> None:
         self._context = context_tokens
-        purpose = _within(instructions, context_tokens // _PURPOSE_SHARE)
+        purpose = within(instructions, context_tokens // _PURPOSE_SHARE)
         self._purpose = f"The wiki's purpose: {purpose}\n" if purpose else ""
         self._room = room = reply_room(_FACTS + self._purpose, context_tokens) - _FILLED_IN_TOKENS
         self.chunk_tokens = min(int(room / (TOKENIZER_MARGIN + _REPLY_PER_SOURCE_TOKEN)), _LARGEST_CHUNK_TOKENS)
@@ -167,7 +167,7 @@ def _best_within(evidence: Sequence[Evidence], room: float) -> list[Evidence]:
     return kept
 
 
-def _within(text: str, tokens: int) -> str:
+def within(text: str, tokens: int) -> str:
     text = " ".join(text.split())
     while estimate_tokens(text) > tokens:
         text = shorten(text, len(text) * tokens // estimate_tokens(text))

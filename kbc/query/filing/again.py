@@ -1,7 +1,7 @@
 """Answering the filed questions again from raw."""
 
 from kbc.errors import ModelError
-from kbc.facts import Claim, Evidence
+from kbc.facts import Claim, Evidence, checked_by, short_id
 from kbc.query.answering import Answerer, answer_from, is_fileable
 from kbc.query.evidence import as_evidence, gather, text_in_context
 from kbc.query.filing.recording import Topics, answer_fields
@@ -30,11 +30,26 @@ def answer_again(ws: Workspace, topics: Topics, engine: Answerer, questions: lis
             problems.append(Problem("", "model", f"Answering {filed.text!r} again: {error.message}", error.fix))
             continue
         claims = _with_chosen_spans(ws, filed, [claim for claim in claims if is_fileable(claim)])
+        claims += _standing_conclusions(ws, filed, claims)
         fields = answer_fields(ws, topics, filed.text, claims, evidence, engine)
         if any(fields[key] != filed.answer[key] for key in ("claims", "on", "model", "waiting", "evidence")):
             ws.ledger.add("answer", page=filed.id, **fields)
         ws.progress("Answering filed questions", done, len(questions))
     return problems
+
+
+def _standing_conclusions(ws: Workspace, filed: FiledQuestion, claims: list[Claim]) -> list[Claim]:
+    """A conclusion that a judge passed stands while its premises do. Any other that is displaced goes to review."""
+    told = {claim.text for claim in claims}
+    earlier = [claim for claim in recorded_claims(ws.index, filed.answer) if claim.synthesis and claim.text not in told]
+    standing = [claim for claim in earlier if checked_by(claim.verifier) == "judge"]
+    told |= {claim.text for claim in standing}
+    for row in filed.answer["claims"]:
+        if row.get("synthesis") and row["text"] not in told:
+            about = {"page": filed.id, "path": "", "title": filed.text, "text": row["text"], "spans": row["spans"]}
+            note = "a conclusion that the new answer does not have"
+            ws.ledger.add("aside", id=short_id(filed.answer["id"], row["text"]), **about, reason="reworded", note=note)
+    return standing
 
 
 def due_for_an_answer(ws: Workspace, raw_grew: bool) -> list[FiledQuestion]:

@@ -3,10 +3,11 @@
 from itertools import groupby
 from pathlib import Path
 
-from kbc.compiler.choice import EngineRun, asked_model
+from kbc.compiler.choice import EngineRun
 from kbc.facts import Claim, Fact
 from kbc.markdown.fences import fenced
 from kbc.markdown.inline import escape
+from kbc.models.naming import asked_model
 from kbc.query.answering import answer_from
 from kbc.query.disputes import disputed_facts
 from kbc.query.evidence import as_evidence, gather
@@ -16,8 +17,8 @@ from kbc.store.files import write_atomically
 from kbc.store.manifest import PageKind
 from kbc.store.outputs import check_output_file
 from kbc.text.size import shorten
+from kbc.wiki.draft import DISAGREEMENT
 from kbc.wiki.keys import facts_of_key
-from kbc.wiki.render import DISAGREEMENT
 from kbc.workspace import Workspace
 
 _MOST_FACTS = 40
@@ -25,7 +26,7 @@ _FACTS_SUMMARISED = 10
 _FACTS_A_PARAGRAPH = 4
 
 
-def write(ws: Workspace, topic: str, output: Path | None) -> Brief:
+def write_brief(ws: Workspace, topic: str, output: Path | None) -> Brief:
     topic = " ".join(topic.encode("utf-8", "replace").decode().split())
     if output:
         check_output_file(ws.root, ws.settings.wiki, output)
