@@ -26,6 +26,8 @@ HANDBOOK_QUESTIONS = [
 
 def make_base(root, sources, settings="", compile=True):
     base = KnowledgeBase.init(root)
+    # A test of articles says so in its settings.
+    write(base, "schema/kbc.toml", read(base, "schema/kbc.toml").replace('style = "articles"', 'style = "facts"'))
     for name, text in sources.items():
         write(base, f"raw/{name}", text)
     if settings:

@@ -1,7 +1,6 @@
 """Spans name evidence by its words, so they outlive a move of the source and edits elsewhere in it."""
 
 from collections.abc import Container, Iterable, Iterator
-from typing import cast
 
 from kbc.facts import Fact
 from kbc.store.events import Span
