@@ -56,6 +56,8 @@ def _page(result: AuditResult) -> str:
         f"{counted(result.sources, 'source')} in <code>{escape(result.raw)}/</code></p>",
         f'<p class="{"error" if result.exit_code else "good"}">{verdict}.</p>',
         *(f'<p class="soft">{escape(notice)}</p>' for notice in result.notices),
+        f"<p>{escape(result.judged.summary)}</p>" if result.judged else "",
+        *(f'<p class="error">{escape(problem.message)}</p>' for problem in result.problems),
         *(_history(result.history) if result.history else ()),
         '<div class="columns">',
         _table("Claims", ((count, OUTCOMES[outcome]) for outcome, count in result.claims.items() if count)),
@@ -101,7 +103,8 @@ def _history(history: WikiHistory) -> list[str]:
     parts = ["<h2>Fidelity over time</h2>", f"<p>{history.summary}</p>"]
     if history.commits:
         parts.append(plot.fidelity_plot(history.commits))
-        parts.append('<p class="soft">Fidelity is the share of the supported facts written so far that are intact.</p>')
+        meaning = "Fidelity is the share of all supported facts written so far that are intact, so new facts raise it."
+        parts.append(f'<p class="soft">{meaning}</p>')
     parts += map(_page_history, history.pages[:_PAGES_LISTED])
     if rest := history.pages[_PAGES_LISTED:]:
         parts += [f"<details><summary>{counted(len(rest), 'more page')}</summary>", *map(_page_history, rest)]

@@ -14,6 +14,8 @@ RULES = {
     "altered-quotation": "The source has other words, or has them in separate places.",
     "absent-quotation": "No source has the quotation, or anything like it.",
     "reversed": "The source says the opposite.",
+    "contradicted": "The judge finds that the nearest passages say otherwise.",
+    "unsupported": "The judge finds that it goes beyond the nearest passages.",
     "uncited-source": "Only a source that the page does not cite says this.",
     "missing-source": "The page cites a file that is not there.",
     "broken-link": "The link leads to no page or file.",
@@ -100,7 +102,7 @@ class WikiHistory:
     commits: list[CommitFidelity]
     """Oldest first."""
     pages: list[PageHistory]
-    """Those that lost most come first."""
+    """Those that lost most come first, and deleted pages after the others that lost any."""
 
     @property
     def summary(self) -> str:
@@ -112,6 +114,25 @@ class WikiHistory:
             f"{counted(kinds['deletion'], 'supported fact')} and corrupted {kinds['corruption']:,}; {repaired:,} came "
             f"back later. Fidelity is now {self.commits[-1].fidelity if self.commits else 1:.1%}."
         )
+
+
+@dataclass
+class JudgedClaims:
+    """What became of the claims that were put to the judge."""
+
+    model: str
+    upheld: int = 0
+    refused: int = 0
+    waiting: int = 0
+    """For an agent, or for a model that could not be reached."""
+    void: int = 0
+    """In batches where the judge failed on the planted items."""
+
+    @property
+    def summary(self) -> str:
+        counts = {"upheld": self.upheld, "refused": self.refused, "waiting": self.waiting, "void": self.void}
+        told = ", ".join(f"{count:,} {name}" for name, count in counts.items() if count)
+        return f"Claims put to the judge ({self.model}): {told or 'none'}."
 
 
 @dataclass
@@ -132,6 +153,7 @@ class AuditResult(Result):
     changes: list[FactChange] = field(default_factory=list)
     """What the edits since then deleted or altered."""
     history: WikiHistory | None = None
+    judged: JudgedClaims | None = None
 
     def _exit_codes(self) -> tuple[int, ...]:
         return (int(self.errors > self.max_errors),)
