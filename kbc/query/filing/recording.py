@@ -22,6 +22,7 @@ def answer_fields(
     claims: list[Claim],
     evidence: list[Evidence],
     engine: Answerer | None,
+    research: str = "",
 ) -> dict[str, Any]:
     """What the ledger records of an answer. Without an engine, the caller wrote it."""
     sources = {ws.index.by_path[fact.source].id for claim in claims for fact in claim.facts}
@@ -33,7 +34,7 @@ def answer_fields(
         "evidence": [[found.fact.id, found.needed] for found in evidence],
         "raw": ws.state.raw_digest(),
         "pins": {source: ws.state.pins[source].sha256 for source in sorted(sources)},
-    }
+    } | ({"research": research} if research else {})
 
 
 def _pages_for_finding(ws: Workspace, topics: Topics, question: str, claims: list[Claim]) -> list[str]:
