@@ -109,6 +109,9 @@ def _add_enclosures(builder: Builder, part: MIMEPart, place: Place) -> list[str]
 
 
 def _text(builder: Builder, part: MIMEPart) -> str:
+    if coding := part.get("content-transfer-encoding"):
+        # With a space after its name, the library would leave the body encoded.
+        part.replace_header("content-transfer-encoding", str(coding).strip())
     payload, charset = part.get_payload(decode=True), part.get_content_charset() or ""
     text, warnings = decode(builder.name, payload if isinstance(payload, bytes) else b"", charset)
     builder.warnings += warnings

@@ -19,6 +19,7 @@ _PLANNING = re.compile(r"\b(SCHEDULED|DEADLINE|CLOSED): *[<\[]([^>\]]+)[>\]]")
 _ITEM = re.compile(r"(?:\s*[-+]|\s+\*|\s*(?P<number>\d+[.)]))[ \t]+(?:\[(?P<box>[ Xx-])\][ \t]+)?")
 _FIXED = re.compile(r"\s*:(?: |$)")
 _MATHS = re.compile(r"\s*(?:\\begin\{(?P<name>[\w*]+)\}|\\\[|\$\$)")
+_DISPLAYS = ("equation", "align", "gather", "multline")
 _INLINE = re.compile(
     r"(?P<maths>\\\(.+?\\\)|\$[^\s$][^$]*(?<!\s)\$(?!\d))"
     r"|\[\[(?P<target>[^\]\[]+)\](?:\[(?P<label>[^\]\[]+)\])?\]|(?P<note>\[fn:[\w-]*(?::(?P<aside>[^\]\[]*))?\])"
@@ -111,13 +112,18 @@ class _Reader:
             end = self._run(at, lambda text: bool(_FIXED.match(text)))
             self._builder.code("\n".join(text.lstrip()[2:] for text in self._lines[at:end]), self._span(at, end))
             return end
-        if maths := _MATHS.match(line):
+        if (maths := _MATHS.match(line)) and (maths["name"] or "equation").startswith(_DISPLAYS):
             closing = f"\\end{{{maths['name']}}}" if maths["name"] else "\\]" if "[" in maths[0] else "$$"
             last = at if closing in line[maths.end() :] else self._find(at + 1, lambda text: closing in text)
             if last is not None:
                 start, stop = self._span(at, last + 1)
                 source = self._source[start:stop]
-                formula = source if maths["name"] else source.strip()[2:].replace(closing, "")
+                formula = source.strip().removeprefix(maths[0].strip()).replace(closing, "")
+                formula = (
+                    f"\\begin{{aligned}} {formula} \\end{{aligned}}"
+                    if "&" in formula and "align" in closing
+                    else formula
+                )
                 self._builder.prose(Reading(source, [(0, len(source), f"${' '.join(formula.split())}$")]), start)
                 return last + 1
         end = self._run(at + 1, lambda text: not _starts_element(text))

@@ -13,6 +13,7 @@ TEX = '<semantics><mi>x</mi><annotation encoding="application/x-tex">\\frac{a}{b
         ('It opened in 1821<a href="https://a.test/p#fn1"><sup>1</sup></a>.', "It opened in 1821."),
         ('It opened in 1821<span role="doc-noteref">1</span>.', "It opened in 1821."),
         ('It holds 10<span style="vertical-align: super">6</span> litres.', "It holds 10⁶ litres."),
+        ('See part<a href="#s2">2</a> of it<a href="#fn3">3</a>.', "See part 2 of it."),
         ('See step <a href="#s3">3</a> or form <a href="#f">B</a>.', "See step 3 or form B."),
         (f'So <span><math>{TEX}</math><span class="katex-html">ab</span></span> holds.', "So $\\frac{a}{b}$ holds."),
         ('So <span class="MathJax">x2</span><script type="math/tex">x^2</script> holds.', "So $x^2$ holds."),

@@ -243,8 +243,9 @@ On Sun, 3 Mar 2024, Bo <bo@a.test> wrote:
 """
 
 
-def test_an_email_states_what_its_sender_wrote_and_keeps_the_rest_searchable(read):
-    document = read("a.eml", REPLY)
+@pytest.mark.parametrize("line_end", ["\n", "  \r\n"])
+def test_an_email_states_what_its_sender_wrote_and_keeps_the_rest_searchable(read, line_end):
+    document = read("a.eml", REPLY.replace("\n", line_end).replace("\n  \r\n", "\n\r\n"))
     assert (document.title, document.author, document.date) == ("Re: The key", "Zoë Ruiz", "2024-03-04")
     assert said(document) == [("Zoë Ruiz", "The key is at the café until Friday.")]
     assert ("", "I lost the key.") in [(s.speaker, s.text) for s in document.sentences]

@@ -63,6 +63,8 @@ def test_latex(read):
         (r"A caf\'e in K{\"o}ln on the Stra\ss e.", "A café in Köln on the Straße."),
         (r"It is {\bf very} \unknown{odd} and \sout{cheap}.", "It is very odd and (struck out: cheap)."),
         (r"See \href{http://a.test/a%20b}{the site} or \verb|a%b|.", "See the site or `a%b`."),
+        (r"It is so (see \cite{a}). \vskip 1em", "It is so."),
+        (r"With \ours{} it works.", "With \\ours it works."),
         (r"It cost \$5 \& more \ldots{} or less.", "It cost $5 & more … or less."),
         ("\\def\\a{\\a\\a}It ends.", "It ends."),
     ],

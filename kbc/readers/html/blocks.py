@@ -253,6 +253,7 @@ class BlockReader:
         tag, builder = element.tag, self._builder
         if tag in _HEADINGS:
             text = text_of(element, " ".join)
+            text, self._label = (self._label + text, "") if text else ("", self._label)
             if text and self._on_heading:
                 self._on_heading(text)
             builder.heading(int(tag[1]), text, self._place_of(element))

@@ -72,8 +72,10 @@ def is_note_mark(element: Element, written: str, before: str) -> bool:
         return False
     fragment = (element.get("href") or "").partition("#")[2]
     names = " ".join(element.get(key) or "" for key in ("class", "role", "rel", "epub:type"))
-    touches = bool(before) and (before.isalnum() or before in '.,;:!?”’"%)')
-    return touches and bool(fragment or _NOTE_NAME.search(names))
+    is_named_so = bool(_NOTE_NAME.search(f"{names} {fragment}") or re.fullmatch(r"f?n?\d+", fragment))
+    if before.isalpha():  # "Section" before a link to "2" only lacks a space
+        return is_named_so
+    return bool(before) and before in '0123456789.,;:!?”’"%)。' and bool(fragment or is_named_so)
 
 
 def is_raised(element: Element) -> bool:

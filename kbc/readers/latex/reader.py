@@ -20,7 +20,7 @@ _LEVELS = ("part", "chapter", "section", "subsection", "subsubsection", "frameti
 _MATHS = re.compile(r"(?:equation|align|alignat|flalign|gather|multline|eqnarray|displaymath)\*?")
 _TABLES = ("tabular", "tabular*", "tabularx", "longtable")
 _DRAWINGS = ("tikzpicture", "picture", "filecontents", "CCSXML")
-_CITED = re.compile(r"\s*\0")
+_CITED = re.compile(r"\s*\((?:see|e\.g\.|cf\.)?[\s,;]*\0[\s,;\0]*\)|\s*\0")
 _BOOKTABS_TRIM = re.compile(r"(\\cmidrule)\([lr]+\)")
 
 

@@ -6,7 +6,8 @@ from typing import NamedTuple
 _CODE_OR_UNSEEN = re.compile(
     r"\\begin\{(?P<name>verbatim\*?|Verbatim|lstlisting|minted)\}(?:\[[^\]\n]*\])?(?:\{\w+\})?(?P<code>.*?)\\end\{(?P=name)\}"
     r"|(?P<kept>\\verb\*?(?P<sign>[^\w\s])[^\n]*?(?P=sign)|\\(?:url|href)\{[^{}]*\}|\\[\\%])"
-    r"|(?P<line>^[ \t]*%[^\n]*)|%[^\n]*|\\begin\{comment\}.*?\\end\{comment\}|\\iffalse\b.*?\\(?:fi|else)\b",
+    r"|(?P<line>^[ \t]*%[^\n]*)|%[^\n]*|\\begin\{comment\}.*?\\end\{comment\}|\\iffalse\b.*?\\(?:fi|else)\b"
+    r"|\\(?:[vh]skip|kern) *-?[\d.]+ ?(?:pt|e[mx]|[cm]m|in)",
     re.DOTALL | re.MULTILINE,
 )
 _GROUP = r"\{((?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*)\}"
