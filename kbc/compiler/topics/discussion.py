@@ -18,6 +18,7 @@ _BREAK = "¶"
 _LONGEST = 4
 _BEFORE_A_VERB = frozenset(("to", "i", "we", "you", "they", "can", "will", "would", "should", "not", "just", "don't"))
 _ARTICLES = frozenset(("a", "an", "the"))
+_AFTER_A_VERB = _ARTICLES | {"that", "to"}
 _UNFIT = UNFIT | SPOKEN
 _GENERIC = GENERIC | NAME_PARTS
 
@@ -51,7 +52,9 @@ def parts_of(phrase: str) -> Iterator[Stems]:
 
 class Discussion:
     def __init__(self, sentences: list[str]) -> None:
-        self._tokens = _TOKEN.findall(f"{_BREAK} {_BREAK} {f' {_BREAK} '.join(sentences)}{f' {_BREAK}' * _LONGEST}")
+        self._tokens = _TOKEN.findall(
+            f"{_BREAK} {_BREAK} {f' {_BREAK} '.join(sentences)}{f' {_BREAK}' * (_LONGEST + 1)}"
+        )
         self._stems = list(map(_stem, self._tokens))
         self._places: dict[str, list[int]] = defaultdict(list)
         for at in compress(count(), self._stems):
@@ -116,7 +119,8 @@ class Discussion:
         in_longer = sum(
             any(self._stems[near] and tokens[near][0].isupper() for near in (at - 1, at + size)) for at in places
         )
-        return numbered + in_longer < len(places) * 0.6
+        before_of = sum(tokens[at + size] == "of" and tokens[at + size + 1][0].isupper() for at in places)
+        return numbered + in_longer + before_of < len(places) * 0.6
 
     def _is_noun_phrase(self, stems: Stems, text: str, places: list[int]) -> bool:
         if stems[0] in VAGUE or stems[0] == "new" or text.endswith(("ed", "ly", "ic", "ive", "ous", "ful")):
@@ -125,7 +129,9 @@ class Discussion:
         as_verb = sum(word in _BEFORE_A_VERB for word in before)
         if stems[0].endswith("ing") and len(stems) > 1 and sum(word in _ARTICLES for word in before) * 8 < len(places):
             return False
-        closed = sum(not self._stems[at + len(stems)] for at in places)
+        # What an object follows ends in a verb: "the court held that".
+        after = [at + len(stems) for at in places]
+        closed = sum(not self._stems[at] and self._tokens[at] not in _AFTER_A_VERB for at in after)
         return as_verb * 3 < len(places) and closed * 3 >= len(places)
 
     def _opens_sentence(self, at: int) -> bool:

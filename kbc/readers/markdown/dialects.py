@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterator
 from itertools import accumulate
 from typing import NamedTuple
 
+from kbc.readers.limits import MAX_NESTING
 from kbc.readers.reading import Span
 
 # Code is matched only to be passed over.
@@ -106,7 +107,7 @@ def _containers(text: str) -> Iterator[_Container]:
             if opened:
                 start, label = opened.pop()
                 yield _Container((start, mark.start()), label)
-        elif mark["found"] and not mark["found"].endswith("/>"):
+        elif mark["found"] and not mark["found"].endswith("/>") and len(opened) < MAX_NESTING:
             opened.append((mark.end(), _label((mark["directive"] or mark["found"]).strip())))
 
 
