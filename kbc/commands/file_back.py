@@ -134,7 +134,8 @@ def file_answer(
         if approved and not ws.settings.guard.review_writes and (filed := ws.state.questions.get(page)):
             # A statement that waited for its judge joins those that were filed with it.
             fileable = list({one.text: one for one in (*recorded_claims(ws.index, filed.filed), *fileable)}.values())
-        fields = answer_fields(ws, writer.planner.update_topics(), question, fileable, gathered.evidence, engine)
+        topics = writer.planner.update_topics()
+        fields = answer_fields(ws, topics, question, fileable, gathered.evidence, engine, gathered.research)
         drawn_on = {gathered.through.get(fact.id, page) for claim in fileable for fact in claim.facts} - {page}
         inherits = sorted({round_id for other in drawn_on for round_id in ws.rounds.ids(other, 1, 1)})
         event = ws.ledger.add("file", page=page, question=question, pages=[], inherits=inherits, **fields)

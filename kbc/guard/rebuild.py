@@ -115,7 +115,7 @@ class _Rebuild:
             filed = list(ws.state.questions.values())
             result.problems += answer_again(ws, self._planner.update_topics(), run.engine, filed)
         if not run.dry_run:
-            clear_jobs(ws.root, "facts", "read", "answer", but=run.llm.awaited if run.llm else ())
+            clear_jobs(ws.root, "facts", "read", "answer", "research", but=run.llm.awaited if run.llm else ())
         if not run.dry_run and not (run.llm and run.llm.posts_jobs):
             clear_jobs(ws.root)
         self._count_calls()

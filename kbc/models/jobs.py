@@ -21,7 +21,7 @@ AGENT = "agent"
 _FOLDER = ".kbc/local/jobs"
 _FIRST_TO_LAST = ("judge", "revise", "article", "read")
 """What is nearest to being published comes first, so that stopping early leaves whole articles."""
-_MOST_PARTS = {"read": 6, "article": 6, "revise": 16}
+_MOST_PARTS = {"read": 6, "article": 6, "revise": 16, "research": 10}
 _LARGEST_JOB_CHARACTERS = 100_000
 _OF_PARTS = """
 This job has {count} parts, which have nothing to do with each other. Do each as above, and reply with one JSON object \

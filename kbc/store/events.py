@@ -93,6 +93,7 @@ class Answered(Event):
     model: str
     waiting: bool
     evidence: list[tuple[str, bool]]
+    research: NotRequired[str]
     raw: str
     pins: dict[str, str]
 
