@@ -61,12 +61,15 @@ class KnowledgeBase:
         max_errors: int = 0,
         progress: Progress | None = None,
         history: bool = False,
+        judge: bool = False,
+        budget: int = 200,
     ) -> AuditResult:
         """Finds where any Markdown wiki strays from its sources. `folder` need not be a base, and is not changed."""
         from kbc.audit.run import audit
 
         file = Path(report) if report else None
-        return audit(Path(folder), raw, wiki, since, file, max_errors, progress or no_progress, history)
+        claims = budget if judge else None
+        return audit(Path(folder), raw, wiki, since, file, max_errors, progress or no_progress, history, claims)
 
     def add(self, *sources: str | Path) -> AddResult:
         """Copies files, folders and URLs into raw/, for the next compile."""
