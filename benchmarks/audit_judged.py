@@ -20,7 +20,7 @@ from kbc.audit.results import JudgedClaims
 from kbc.audit.rules import PageRules, Verdict
 from kbc.progress import no_progress
 
-_BUDGET = 700
+_BUDGET = 1000
 _LAST_LETTERS = 8
 """Where a fault's words run over two sentences, these find the second."""
 

@@ -36,6 +36,8 @@ def audit(
     history: Annotated[
         bool, typer.Option("--history", help="Also replay the git log, and show the facts that edits lost.")
     ] = False,
+    judge: Annotated[bool, typer.Option("--judge", help="Also put the most doubtful claims to a model.")] = False,
+    budget: Annotated[int, typer.Option(metavar="N", help="How many claims --judge may put to it.")] = 200,
     report: Annotated[Path | None, typer.Option(metavar="FILE", help="Also write one HTML page.")] = None,
     max_errors: Annotated[int, typer.Option(metavar="N", help="Exit with 1 only above this many errors.")] = 0,
     json: Json = False,
@@ -45,7 +47,16 @@ def audit(
     run_and_report(
         json,
         lambda bar: KnowledgeBase.audit(
-            place, raw=raw, wiki=wiki, since=since, history=history, report=report, max_errors=max_errors, progress=bar
+            place,
+            raw=raw,
+            wiki=wiki,
+            since=since,
+            history=history,
+            judge=judge,
+            budget=budget,
+            report=report,
+            max_errors=max_errors,
+            progress=bar,
         ),
         _show_audit,
     )
@@ -70,6 +81,8 @@ def _show_audit(result: "AuditResult") -> None:
         (verdict if rules else "No findings", "bold red" if result.exit_code else "green"),
         f": {rules}." if rules else ".",
     )
+    if result.judged:
+        say(result.judged.summary)
     if minor := sum(result.minor.values()):
         say((f"{counted(minor, 'slighter doubt')} not listed.", "dim"))
 
