@@ -4,7 +4,7 @@ import tomllib
 import unicodedata
 
 import pytest
-from bases import REPOSITORY, committed, kbc_json, make_base, pages, read, wiki_text, write
+from bases import REPOSITORY, alter, committed, kbc_json, line_with, make_base, pages, read, wiki_text, write
 from scripted_model import ScriptedModel
 
 from kbc.compiler.rewording import Matcher
@@ -51,6 +51,16 @@ def test_a_reread_keeps_a_filed_answer_whose_words_changed(tmp_path, old_reader)
     assert committed(base) == before
     assert base.rebuild().published
     assert "The dome shutter opens in 40 seconds." in filed_page(base)
+
+
+def test_a_suppressed_fact_stays_off_the_pages_in_its_new_words(tmp_path, old_reader):
+    base = old_reader(tmp_path, {"a.txt": NOTES}, NOTES.replace("ticket", "tick- et"))
+    alter(base, "wiki/sources/a.md", line_with(base, "wiki/sources/a.md", "9 euros"), "")
+    base.rebuild()
+    base.review(base.review().items[0].id, action="suppress")
+    assert base.raw_reread().compiled == ["raw/a.txt"]
+    assert "200 g" in read(base, "wiki/sources/a.md")
+    assert "9 euros" not in read(base, "wiki/sources/a.md")
 
 
 def test_a_span_that_was_carried_over_is_still_lost_when_raw_changes_it(tmp_path, old_reader):
