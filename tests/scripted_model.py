@@ -19,7 +19,15 @@ from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 KEY = "sk-scripted-0123456789abcdef"
-_OPENINGS = {"Write facts": "facts", "Answer the question": "answer", "Change a wiki page": "edits"}
+_OPENINGS = {
+    "Write facts": "facts",
+    "Read a source": "read",
+    "Write an encyclopedia article": "article",
+    "Correct sentences": "revise",
+    "Judge sentences": "judge",
+    "Answer the question": "answer",
+    "Change a wiki page": "edits",
+}
 _NAME = re.compile(r"(?<=[a-z,] )[A-Z][a-z]{2,}(?: [A-Z][a-z]+)*|\b(?!The )[A-Z][a-z]{2,}(?: [A-Z][a-z]+)+")
 
 
@@ -45,7 +53,7 @@ class Request:
     @property
     def lines(self):
         """The numbered sentences or passages, by number."""
-        place = "" if self.job == "facts" else r"\(.*?\) "
+        place = "" if self.job in ("facts", "read", "article", "revise") else r"\(.*?\) "
         return {int(number): text for number, text in re.findall(rf"^\[(\d+)\] {place}(.*)$", self.prompt, re.M)}
 
     def field(self, name):
@@ -177,6 +185,8 @@ def honest(request):
     """
     if request.job == "facts":
         return _honest_facts(request)
+    if request.job == "judge":
+        return {"verdicts": []}  # It cannot read, so it fails its test. scripted_author.py has a judge that passes.
     if request.job == "answer":
         asked = _words(request.field("Question"))
         ranked = sorted(request.lines.items(), key=lambda line: -len(asked & _words(line[1])))

@@ -64,7 +64,7 @@ class EngineRun:
 
         ws = self._ws
         context = self.llm.context_tokens if self.llm else ws.settings.llm.context_tokens
-        kinds = list(Kinds(ws.root).by_name)
+        kinds = Kinds(ws.root).of_subjects
         return ArticlePrompts(instructions_for_prompts(ws.root), context, ws.settings.compile.language, kinds)
 
     @cached_property

@@ -47,7 +47,9 @@ class PageDrafts:
             if article.is_prose or page not in self._topic_of:
                 return self._articles.page(article)
             listed = self._embedded.topic(self._topic_of[page])
-            return replace(listed, family=page, title=article.title)
+            return replace(
+                listed, family=page, title=article.title, aliases=sorted({*listed.aliases, *article.aliases})
+            )
         if topic is not None:
             return self._embedded.topic(topic)
         if page not in ws.index.sources:

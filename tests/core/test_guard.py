@@ -232,7 +232,7 @@ def test_a_blocked_automatic_rebuild_is_not_retried_until_its_inputs_change(shri
 
 
 def test_an_unsupported_new_answer_blocks(base, monkeypatch):
-    monkeypatch.setattr("kbc.wiki.render.escape", lambda text, links=(): text.replace("200 g", "800 g"))
+    monkeypatch.setattr("kbc.wiki.typesetting.escape", lambda text, links=(): text.replace("200 g", "800 g"))
     write(base, "schema/checks.yaml", f"- question: {WEIGHT}")
     result = base.rebuild()
     assert not result.published
@@ -278,7 +278,7 @@ def test_a_supported_line_added_by_hand_survives_in_the_sources_words(base):
     assert "faq.md" in line_with(base, HANDBOOK, "A ticket costs £8")
 
 
-def test_an_agents_statements_are_verified_labelled_or_held(base):
+def test_an_agents_statements_are_verified_or_held(base):
     camera, mirror = (base.search(text).hits[0].fact for text in ("guide camera weighs", "main mirror disc weighs"))
     answer = base.file_back("Which is heavier, the mirror or the camera?", [
         {"text": "The guide camera weighs 200 g.", "citations": [camera]},
@@ -287,18 +287,15 @@ def test_an_agents_statements_are_verified_labelled_or_held(base):
     ])  # fmt: skip
     assert [(s.verdict, s.synthesis) for s in answer.statements] == [
         ("supported", False),
-        ("unverified", True),
+        ("unverified", False),
         ("contradicted", False),
     ]
-    assert [path for path, text in pages(base).items() if "is heavier than" in text] == answer.filed[:1]
-    assert "(synthesis, not evidence)" in read(base, answer.filed[0])
-    assert "84 kg" not in wiki_text(base)
-    assert [item.text for item in base.review().items] == ["The main mirror weighs 84 kg."]
+    assert ("is heavier than" in wiki_text(base), "84 kg" in wiki_text(base)) == (False, False)
+    assert [item.text for item in base.review().items] == [one.text for one in answer.statements[1:]]
     assert "is heavier than" not in base.query("Is the main mirror heavier than the guide camera?").answer
 
     assert base.rebuild().published
-    assert "is heavier than" not in read(base, answer.filed[0])
-    assert all(text in read(base, answer.filed[0]) for text in ("200 g and sits", "weighs 48 kg"))
+    assert "200 g and sits" in read(base, answer.filed[0])
     with pytest.raises(UsageError, match="no fact"):
         base.file_back("Why?", [{"text": "Because.", "citations": ["0" * 12]}])
 

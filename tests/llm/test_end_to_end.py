@@ -9,6 +9,7 @@ import threading
 from pathlib import Path
 
 import pytest
+from bases import make_base
 from scripted_model import KEY, LIES, Liar, Request, error, honest
 
 from kbc import KnowledgeBase
@@ -22,7 +23,7 @@ COMMAND = [sys.executable, "-m", "kbc"]
 @pytest.fixture
 def base(tmp_path, model):
     shutil.copytree(SAMPLE, tmp_path / "base/raw")
-    return KnowledgeBase.init(tmp_path / "base")
+    return make_base(tmp_path / "base", {}, compile=False)
 
 
 def configure(base, text):
@@ -227,7 +228,7 @@ def test_an_agent_answers_the_jobs_and_gets_the_wiki_of_an_endpoint(base, model,
     base.compile()
     monkeypatch.setenv("KBC_MODEL", "agent")
     shutil.copytree(SAMPLE, tmp_path / "other/raw")
-    other, calls = KnowledgeBase.init(tmp_path / "other"), len(model.requests)
+    other, calls = make_base(tmp_path / "other", {}, compile=False), len(model.requests)
     assert other.compile().jobs == other.status().jobs == calls
     assert "about 110 clear nights" in prose(other)
     for job in pending_jobs(other.root):

@@ -42,7 +42,7 @@ def subject_articles(ws: Workspace, kinds: Kinds, tokens: int) -> Iterator[Wante
         # A page keeps its id, and so its notes, when another of its names becomes the commonest.
         former = (key for key in sorted(subject.other_keys - taken) if ws.articles.get(topic_id(key)))
         key = subject.key if ws.articles.get(topic_id(subject.key)) else next(former, subject.key)
-        kind = kinds[subject.kind]
+        kind = kinds.of_subject(subject.kind)
         described = (subject.title, kind.name, key, subject.aliases, subject.sources)
         article = Article(topic_id(key), "subject", *described, passages_of(ws.index, subject.passages))
         yield Wanted(article, Commission(subject.title, kind.brief))

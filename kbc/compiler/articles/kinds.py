@@ -10,7 +10,8 @@ from kbc.store.schema_files import read_yaml
 from kbc.wiki.naming import slug
 
 DEFAULT_KINDS = """\
-# The kinds of page. A subject of no known kind gets the first. After a change, run `kbc compile`.
+# The kinds of page. A subject of no known kind gets the first, and a kind with `on_request` is only for
+# `kbc write --keep`. After a change, run `kbc compile`.
 
 - name: concept
   folder: concepts
@@ -27,11 +28,13 @@ DEFAULT_KINDS = """\
     Say what it is, who makes it and what it is for. Then cover how it works, its results and how it was received.
 - name: comparison
   folder: comparisons
+  on_request: true
   brief: >-
     Say what is being compared. Set the sides against each other point by point, in a table where that helps, and
     end with what follows.
 - name: essay
   folder: essays
+  on_request: true
   brief: >-
     State a thesis, and argue it from the evidence, weighing what speaks against it. End with what follows.
 """
@@ -43,6 +46,7 @@ class Kind(NamedTuple):
     name: str
     folder: str
     brief: str
+    on_request: bool
 
 
 class Kinds:
@@ -58,6 +62,14 @@ class Kinds:
 
     def __getitem__(self, name: str) -> Kind:
         return self.by_name.get(name.strip().casefold()) or next(iter(self.by_name.values()))
+
+    @property
+    def of_subjects(self) -> list[str]:
+        """The names that a reader of sources may choose from."""
+        return [name for name, kind in self.by_name.items() if not kind.on_request] or list(self.by_name)
+
+    def of_subject(self, name: str) -> Kind:
+        return self[name if name in self.of_subjects else self.of_subjects[0]]
 
     def named(self, name: str) -> Kind:
         if name.strip().casefold() not in self.by_name:
@@ -76,4 +88,5 @@ def _kind(entry: Any) -> Kind:
         raise UsageError(
             f"{KINDS}: {folder!r} cannot hold pages.", f"Name one plain folder other than {', '.join(_TAKEN)}."
         )
-    return Kind(entry["name"].strip().casefold(), folder, " ".join(entry.get("brief", "").split()))
+    on_request = entry.get("on_request", "").casefold() in ("true", "yes")
+    return Kind(entry["name"].strip().casefold(), folder, " ".join(entry.get("brief", "").split()), on_request)

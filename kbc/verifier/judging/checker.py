@@ -11,7 +11,7 @@ from kbc.models.prompt import NoReply, Prompt, Reply, UnusableReplyError
 from kbc.text.terms import content_terms
 from kbc.verifier.judging.cases import NO_JUDGE, PENDING, Case
 from kbc.verifier.judging.verdicts import VOID, Marking, Verdict, Verdicts
-from kbc.verifier.result import JUDGE, SUPPORTED, UNVERIFIED, Verification
+from kbc.verifier.result import CONTRADICTED, JUDGE, SUPPORTED, UNVERIFIED, Verification
 from kbc.verifier.verifier import Verifier
 
 if TYPE_CHECKING:
@@ -63,7 +63,7 @@ class Checker:
             return False
         if self._verdicts is None:
             return True
-        said = set(content_terms(case.sentence))
+        said = {term for term in content_terms(case.sentence) if len(term) > 3 and term.isalpha()}
         shared = said.intersection(content_terms(f"{case.evidence} {case.context}"))
         stored = self._verdicts.find(key)
         return len(shared) >= _PROVABLE_SHARE * len(said) and (stored is None or stored.verdict == VOID)
@@ -109,7 +109,10 @@ class Checker:
             )
         if stored.verdict != VOID:
             return Verification(
-                stored.verdict, stored.reason or "the judge finds that it goes beyond the passages", JUDGE, name
+                CONTRADICTED if stored.verdict == CONTRADICTED else UNVERIFIED,
+                stored.reason or "the judge finds that it goes beyond the passages",
+                JUDGE,
+                name,
             )
         if not stored.voids or (stored.voids < _ATTEMPTS and self._is_due(key, stored.voids)):
             return replace(by_code, rule=PENDING, reason=f"{by_code.reason}, and the judge has yet to see it")
