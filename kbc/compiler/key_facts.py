@@ -15,7 +15,6 @@ from kbc.text.terms import STOP_WORDS
 
 _MOST_TOKENS = 20 * PAGE_TOKENS
 _FEWEST_TOKENS = 5
-_MOST_RAMBLING = 40
 _MOST_DEFINITIONS = 30
 _ANY_WORD = f"[{UNSPACED}]{{2}}|[^\\W\\d_{UNSPACED}]{{3,}}"
 _ASCII_WORD = re.compile("[a-z]{3,}")
@@ -26,7 +25,7 @@ _CHATTER = re.compile(
     r"\b(?:I|me|my|thanks?|[Ss]ee|below|above|following|as follows|e\.g|TODO|TBD)\b|https?://|^(?:And|Also|Or|So|Then|Here)\b"
 )
 _SIGNPOST = re.compile(
-    r"^(?:Fig(?:ure|\.)|Table) \d+[:.]|^(?:This|The next) (?:section|appendix)"
+    r"^(?:Fig(?:ure|\.)|Table) \d+[:.]|^(?:In this|This|The next) (?:section|appendix)"
     r"|^(?:Figure|Table) \w+ (?:summari[sz]es|reports|lists|presents|provides|illustrates)"
     r"|\bin (?:Figure|Table|Section|Appendix) \S+$"
 )
@@ -70,9 +69,11 @@ def select_key_facts(path: str, document: Document, passages: list[Fact], share:
 
 
 def _without_rambling(candidates: list[Fact]) -> list[Fact]:
-    """Captions in which next to nothing is fluent lack punctuation or are not English, and stay as they are."""
-    fluent = [fact for fact in candidates if not is_spoken(fact) or is_fluent(fact.text)]
-    return fluent if len(fluent) * _MOST_RAMBLING >= len(candidates) else candidates
+    """Captions that lack punctuation or are not English cannot be judged, and stay as they are."""
+    spoken = " ".join(fact.text for fact in candidates if is_spoken(fact))
+    if min(spoken.count(". "), spoken.count(" the ")) * 500 <= len(spoken):
+        return candidates
+    return [fact for fact in candidates if not is_spoken(fact) or is_fluent(fact.text)] or candidates
 
 
 def _definitions(candidates: list[Fact], scores: list[float], best_first: list[int]) -> list[int]:

@@ -7,7 +7,7 @@ from itertools import accumulate, compress, count
 from operator import eq
 
 from kbc.document import Sentence
-from kbc.readers.reading import Edit
+from kbc.readers.reading import Edit, Reading
 from kbc.text.terms import STOP_WORDS
 
 NAME = r"[^\W\d_a-z][\w.'’-]*(?: (?:van |von |de |der |al )?[^\W_a-z][\w.'’-]*){0,3}(?: \([^()\n]{1,40}\))?"
@@ -86,8 +86,11 @@ def noise_edits(speech: str) -> list[Edit]:
     """Takes out sounds and, in English, hesitations and stutters: "um" is a word in German."""
     is_english = _ENGLISH.search(speech) is not None
     found = [(*noise.span(), " ") for noise in _NOISE.finditer(speech) if is_english or noise["sound"]]
+    if is_english:
+        # "a uh a" is a stutter too.
+        found += _stutters(Reading(speech, [(start, end, " " * (end - start)) for start, end, _ in found]).text)
     edits: list[Edit] = []
-    for start, end, filling in sorted([*found, *(_stutters(speech) if is_english else ())]):
+    for start, end, filling in sorted(found):
         if edits and not speech[edits[-1][1] : start].strip():
             edits[-1] = (edits[-1][0], max(end, edits[-1][1]), edits[-1][2] or filling)
         else:

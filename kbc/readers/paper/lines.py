@@ -10,6 +10,8 @@ _WORD = re.compile(r" (?:[(“\"‘]?[^\W\d_]{2,}+(?:[-’'/][^\W\d_]++)*+[-.,;:
 _CITES = re.compile(r"et al|[a-z], (?:19|20)\d\d")
 _FEWEST_HEAD_REPEATS = 3
 _SHORTEST_PAGE = 20
+TELLING_TITLE = 35
+"""So many characters of a title do not turn up in a sentence by chance."""
 
 
 @dataclass(slots=True)
@@ -58,6 +60,22 @@ def printed_pages(text: str, start: int) -> list[list[Piece]]:
         else:
             pages[-1].append(line)
     return [page for page in pages if page]
+
+
+def without_title_heads(pages: list[list[Piece]], title: str) -> list[list[Piece]]:
+    """A line that repeats the title opens a page, even where no empty line sets it off."""
+    opening = title[:TELLING_TITLE].casefold()
+    if len(opening) < TELLING_TITLE:
+        return pages
+    split: list[list[Piece]] = []
+    for page in pages:
+        split.append([])
+        for line in page:
+            if line.text[:TELLING_TITLE].casefold() == opening:
+                split.append([])
+            else:
+                split[-1].append(line)
+    return split
 
 
 def _lines(text: str, start: int) -> list[Piece]:

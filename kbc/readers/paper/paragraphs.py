@@ -18,6 +18,7 @@ _SMALL_PRINT = re.compile(
     r"|authors?['’]+ (?:contact|address)|(?:\. ){4}|arxiv preprint|\(\)|[=∈] [.,]"
     r"|\b(?:as|where|let|with|of) [=∈]|\bwhere (?:is|denotes|and) "
 )
+_SAID_TWICE = re.compile(r"^(.{25}).{0,80}\1")
 _PLAIN_WORD = re.compile(r" [^\W\d_A-Z][^\W\d_A-Z]++(?:-[a-z]++)*+[.,;:]?(?![^ ])")
 _SHORTEST_FULL_LINE = 26
 _FURTHEST_RESUMPTION = 60
@@ -64,6 +65,8 @@ def is_sentence(text: str, is_item: bool = False) -> bool:
         return False
     if not (is_item or _is_finished(text)) or _SMALL_PRINT.search(text.lower()) or BROKEN_WORD.search(text):
         return False
+    if re.match(r"[\d.]+%?, ", text) or _SAID_TWICE.search(text):
+        return False  # the tail of a sentence, or two boxes side by side
     if text.count("(") > text.count(")") or text.count("[") != text.count("]"):
         return False
     return len(_PLAIN_WORD.findall(" " + text)) * 3 >= len(words) and is_wordy(text)

@@ -8,7 +8,7 @@ from kbc.document import Document, Kind, Sentence
 from kbc.readers.builder import Builder
 from kbc.readers.paper.columns import in_reading_order, is_in_columns
 from kbc.readers.paper.front import PREPRINT_STAMP, read_front
-from kbc.readers.paper.lines import Piece, is_wordy, printed_pages
+from kbc.readers.paper.lines import TELLING_TITLE, Piece, is_wordy, printed_pages, without_title_heads
 from kbc.readers.paper.outline import Heading, headings, reference_list
 from kbc.readers.paper.paragraphs import BULLET, Paragraph, is_sentence, paragraphs
 from kbc.readers.paper.spelling import Spelling
@@ -61,7 +61,8 @@ class _Reader:
             return
         front = read_front(self.pages[0], self.spelling, self.builder.metadata)
         self._add_aside(self.pages[0][:front])
-        pieces = in_reading_order([page for page in (self.pages[0][front:], *self.pages[1:]) if page])
+        pages = without_title_heads([self.pages[0][front:], *self.pages[1:]], self.builder.metadata.title)
+        pieces = in_reading_order([page for page in pages if page])
         references = reference_list(pieces)
         found = headings(pieces, self.spelling, references)
         if references:
@@ -90,12 +91,13 @@ class _Reader:
         self.builder.is_content = True
 
     def _add(self, paragraph: Paragraph) -> None:
-        pieces = paragraph.pieces
+        pieces, title = paragraph.pieces, self.builder.metadata.title
         sentences = self._sentences(pieces)
         is_running_text = len(pieces) > 2 and all(len(piece.text) > 40 for piece in pieces[:2])
         for at, sentence in enumerate(sentences):
             is_item = sentence.kind == "item" and not paragraph.is_open
             is_whole = not pieces[0].garbled and is_sentence(sentence.text, is_item and not at)
+            is_whole &= len(title) < TELLING_TITLE or title[:TELLING_TITLE] not in sentence.text  # a running head
             sentence.is_content = paragraph.is_content and is_whole
             if is_whole:
                 self.published += len(sentence.text)
