@@ -80,7 +80,8 @@ def _as_case(verdict: Verdict) -> Case:
     case = verdict.case
     passages = tuple(Cited(_text(excerpt), case.corpus.context(excerpt.hit)) for excerpt in excerpts(verdict))
     after = case.preceding[-1].text if case.preceding and leans_back(case.claim.text) else ""
-    return Case(case.claim.text, passages, after=after, group=f"{case.claim.line}")
+    # Only the claims of one line are likely to share passages.
+    return Case(case.claim.text, passages, after=after, group=str(case.claim.line))
 
 
 def _text(excerpt: Excerpt) -> str:

@@ -1,6 +1,6 @@
 """Statements that say the opposite of their source.
 
-Free paraphrase is full of negations that the source lacks. So a word counts as reversed only in its own place: beside
+Free paraphrase is full of negations that the source lacks. So a word counts as reversed only in its own place: after
 the same word in both texts. A reversal in other words is left to the judge.
 """
 
@@ -84,7 +84,8 @@ def _flips(text: str, other: str) -> Iterator[Flip]:
     for word in (word for word in ours if (word.token.key, word.denied, word.before) not in same):
         for twin in theirs:
             enclosed = (word.before, word.after) == (twin.before, twin.after)
-            beside = not {word.before, word.after}.isdisjoint({twin.before, twin.after} - {""})
+            # Another word in front may be a denial of its own, as "distinct from" is.
+            beside = word.before == twin.before != ""
             # If the other text has the word our way too, only the very same place counts.
             if not (enclosed or (beside and (word.token.key, word.denied) not in stances)):
                 continue

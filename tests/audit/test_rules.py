@@ -158,6 +158,7 @@ REWORDED = [
     ("The summer timetable starts in June.", "The summer timetable begins in August.", "changed-number"),
     ("The ballast adds drag if you do not need it.", "The ballast removes drag.", "reversed"),
     ("The logbook was inconsistent with the tide tables.", "The logbook did not match the tide tables.", None),
+    ("The fare covers cars, apart from the bridge toll.", "The fare covers cars (not bridge toll).", None),
     ("A no-wake zone surrounds the inner harbour.", "The zone surrounds the inner harbour.", None),
     ("The yard hires low-skilled hands each summer.", "Each summer the yard hires unskilled hands.", None),
     (
