@@ -8,14 +8,14 @@ from typing import Any, Literal
 from kbc.errors import ModelError
 from kbc.text.size import estimate_tokens
 
-JobName = Literal["facts", "read", "article", "revise", "judge", "answer", "edits", "check", "text"]
+JobName = Literal["facts", "read", "article", "revise", "judge", "answer", "research", "edits", "check", "text"]
 Reply = dict[str, Any]
 """A reply that fits its job's shape."""
 
 TOKENIZER_MARGIN = 1.25
 """How far a real tokenizer may exceed kbc's estimate."""
 
-_JOBS_OVER_RAW = ("facts", "read", "article", "revise", "judge", "answer")
+_JOBS_OVER_RAW = ("facts", "read", "article", "revise", "judge", "answer", "research")
 
 
 class NoReply(enum.Enum):

@@ -116,6 +116,10 @@ class _Judged(BaseModel):
     verdicts: list[_Verdict]
 
 
+class _Research(_Answer):
+    searches: Annotated[list[Annotated[_Text, _hint(maxLength=160)]], _hint(maxItems=3)] = []
+
+
 class _Edit(BaseModel):
     old: _Text
     new: _Text
@@ -140,6 +144,7 @@ _SHAPES: dict[JobName, type[BaseModel]] = {
     "revise": _Revised,
     "judge": _Judged,
     "answer": _Answer,
+    "research": _Research,
     "edits": _Edits,
     "check": _Check,
     "text": _PlainText,

@@ -1,7 +1,7 @@
 """Turning evidence into the claims of an answer."""
 
 from collections.abc import Collection, Sequence
-from typing import Protocol
+from typing import Protocol, runtime_checkable
 
 from kbc.facts import Claim, Evidence
 from kbc.query.evidence import Gathered, gather, with_other_sides
@@ -19,11 +19,39 @@ class Answerer(Protocol):
         """Whether its answer only stands in for one that an agent has yet to give."""
 
 
+@runtime_checkable
+class Researcher(Protocol):
+    """An engine that reads widely, and may search again."""
+
+    def research(
+        self,
+        ws: Workspace,
+        question: str,
+        gathered: Gathered,
+        within: Collection[str] | None = None,
+        earlier: Sequence[Claim] | None = None,
+    ) -> tuple[Gathered, list[Claim]]:
+        """What it read last, and its checked statements. It goes on from a `gathered` that it made."""
+
+
 def find_answer(
     ws: Workspace, engine: Answerer, question: str, within: Collection[str] | None = None
 ) -> tuple[Gathered, list[Claim]]:
-    gathered = gather(ws, question, within=within)
-    return gathered, answer_from(engine, question, gathered.evidence)
+    return answer_with(ws, engine, question, gather(ws, question, within=within), within)
+
+
+def answer_with(
+    ws: Workspace,
+    engine: Answerer,
+    question: str,
+    gathered: Gathered,
+    within: Collection[str] | None = None,
+    earlier: list[Claim] | None = None,
+) -> tuple[Gathered, list[Claim]]:
+    if not isinstance(engine, Researcher):
+        return gathered, answer_from(engine, question, gathered.evidence, earlier)
+    read, claims = engine.research(ws, question, gathered, within, earlier)
+    return read, with_other_sides(claims, read.evidence, question)
 
 
 def answer_from(

@@ -1,6 +1,7 @@
 """What the engine makes of a model's answers and edits."""
 
 import pytest
+from bases import make_base, read
 from scripted_model import Liar, completion, honest
 
 from kbc.compiler.engine import EmbeddedEngine
@@ -58,20 +59,10 @@ def test_only_the_sources_own_words_are_supported_when_the_model_lies(model):
     assert {claim.text for claim in claims if claim.verdict == "supported" or claim.synthesis} == {MAIN, GUIDE, DEW}
 
 
-@pytest.mark.parametrize(
-    ("conclusion", "labelled"),
-    [
-        ("The main mirror is wider than the guide mirror.", True),
-        ("The main mirror is 450 mm wider than the guide mirror.", False),
-        ("The main mirror is wider than the Keck mirror.", False),
-        ("The main mirror is wider than the guide mirror, see https://invented.invalid/page.", False),
-    ],
-)
-def test_a_conclusion_is_labelled_if_it_brings_in_nothing_new(model, conclusion, labelled):
-    model.script = stating(([1, 2], conclusion))
+def test_a_conclusion_that_no_judge_has_passed_gives_way_to_its_premises(model):
+    model.script = stating(([1, 2], "The main mirror is wider than the guide mirror."))
     claims = engine().answer("Which mirror is wider?", evidence(MAIN, GUIDE, needed=[0, 1]), None)
-    assert (claims[0].synthesis, len(claims[0].facts)) == (labelled, 2)
-    assert claims[0].verdict != "supported"
+    assert (claims[0].verdict, claims[0].synthesis, len(claims[0].facts)) == ("unverified", False, 2)
     assert [claim.text for claim in claims[1:]] == [MAIN, GUIDE]
 
 
@@ -144,3 +135,51 @@ def test_a_page_that_does_not_fit_is_not_sent(model):
     with pytest.raises(UsageError, match="context_tokens"):
         engine().propose_edits("Tidy up.", MAIN * 500, EVIDENCE)
     assert model.requests == []
+
+
+SHED = {
+    "shed.md": "# Shed\n\nThe roof was mended in May.\n\n## Power\n\nThe generator burns 3 litres of diesel an hour.",
+    "hut.md": "# Hut\n\nThe hut roof is made of slate.",
+}
+DIESEL = "The generator burns 3 litres of diesel an hour."
+
+
+def citing(request, text):
+    found = [number for number, line in request.lines.items() if line == text]
+    return {"statements": [{"passages": found, "statement": text}] if found else [], "searches": []}
+
+
+def test_a_model_may_search_once_more_and_a_rebuild_asks_nothing_again(tmp_path, model):
+    base = make_base(tmp_path, SHED)
+    model.requests.clear()
+    model.script = lambda request: citing(request, DIESEL) | {"searches": ["generator diesel"]}
+    answer = base.query("How thirsty is the engine by the hut?", file_back=True)
+    first, last = model.requests
+    assert DIESEL not in first.prompt
+    assert "leave it empty" in last.prompt
+    assert (answer.answer, bool(answer.filed)) == (DIESEL, True)
+
+    assert base.rebuild().published
+    assert len(model.requests) == 2
+    assert DIESEL in read(base, answer.filed[0])
+
+
+def test_a_model_that_declines_is_believed_unless_a_sentence_has_the_whole_question(tmp_path, model, monkeypatch):
+    base = make_base(tmp_path, SHED)
+    model.script = stating()
+    assert base.query("What is the hut roof made of?").answer == "The hut roof is made of slate."
+    doubtful = "Which grade of diesel does the generator burn?"
+    declined = base.query(doubtful)
+    assert (declined.answered, declined.nearest[0].text) == (False, DIESEL)
+    monkeypatch.setenv("KBC_MODEL", "embedded")
+    assert base.query(doubtful).answered
+
+
+def test_a_model_reads_only_the_sources_that_pass_the_filters(tmp_path, model):
+    base = make_base(tmp_path, SHED)
+    model.script = lambda request: {"statements": [], "searches": ["slate roof"]}
+    model.requests.clear()
+    base.query("What is the roof made of?", source="shed")
+    assert [("mended" in request.prompt, "slate" in request.prompt) for request in model.requests] == [
+        (True, False)
+    ] * 2

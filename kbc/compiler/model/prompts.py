@@ -88,8 +88,8 @@ class Prompts:
     def __init__(self, instructions: str, context_tokens: int) -> None:
         self._context = context_tokens
         purpose = within(instructions, context_tokens // _PURPOSE_SHARE)
-        self._purpose = f"The wiki's purpose: {purpose}\n" if purpose else ""
-        self._room = room = reply_room(_FACTS + self._purpose, context_tokens) - _FILLED_IN_TOKENS
+        self.purpose = f"The wiki's purpose: {purpose}\n" if purpose else ""
+        self._room = room = reply_room(_FACTS + self.purpose, context_tokens) - _FILLED_IN_TOKENS
         self.chunk_tokens = min(int(room / (TOKENIZER_MARGIN + _REPLY_PER_SOURCE_TOKEN)), _LARGEST_CHUNK_TOKENS)
         """How much of a source one prompt may hold."""
 
@@ -106,7 +106,7 @@ class Prompts:
         room = min(reply_room(source, self._room), _LONGEST_REPLY_TOKENS)
         most = max(1, min(wanted, room // _CLAIM_TOKENS))
         text = _FACTS.format(
-            purpose=self._purpose,
+            purpose=self.purpose,
             which=f"up to {most}, " + ("leaving nothing out of a line you cite." if whole else "the most important."),
             lists=_LISTS if any(line.endswith((":", "：")) for line in lines) else "",
             headings=", ".join(NEUTRAL_HEADINGS),
@@ -119,7 +119,7 @@ class Prompts:
 
     def answer(self, question: str, evidence: Sequence[Evidence], *, divisible: bool) -> Prompt:
         text = _ANSWER.format(
-            purpose=self._purpose,
+            purpose=self.purpose,
             most=_MOST_STATEMENTS,
             passages=_numbered(evidence),
             question=" ".join(question.split()),
@@ -128,7 +128,7 @@ class Prompts:
         return Prompt("answer", text, limit, 120, len(evidence), _MOST_STATEMENTS, divisible)
 
     def passages_that_fit(self, question: str, evidence: Sequence[Evidence]) -> list[Evidence]:
-        room = (reply_room(_ANSWER + self._purpose + question, self._context) - self._context // 4) / TOKENIZER_MARGIN
+        room = (reply_room(_ANSWER + self.purpose + question, self._context) - self._context // 4) / TOKENIZER_MARGIN
         return _best_within(evidence, room)
 
     def edits(self, instruction: str, page_text: str, evidence: Sequence[Evidence]) -> Prompt:

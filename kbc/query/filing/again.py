@@ -2,8 +2,8 @@
 
 from kbc.errors import ModelError
 from kbc.facts import Claim, Evidence, checked_by, short_id
-from kbc.query.answering import Answerer, answer_from, is_fileable
-from kbc.query.evidence import as_evidence, gather, text_in_context
+from kbc.query.answering import Answerer, answer_from, answer_with, is_fileable
+from kbc.query.evidence import Gathered, as_evidence, gather, text_in_context
 from kbc.query.filing.recording import Topics, answer_fields
 from kbc.query.filing.records import chosen_facts, recorded_claims
 from kbc.results import Problem
@@ -19,23 +19,32 @@ def answer_again(ws: Workspace, topics: Topics, engine: Answerer, questions: lis
     """Records a new answer for each question whose answer comes out differently."""
     problems = []
     for done, filed in enumerate(questions, 1):
-        recorded = _recorded_evidence(ws, filed)
-        evidence = _new_evidence(ws, filed) if recorded is None else recorded
-        stands = recorded is not None and filed.answer["model"] == engine.name and not filed.answer["waiting"]
         try:
-            claims = answer_from(
-                engine, filed.text, evidence, recorded_claims(ws.index, filed.answer) if stands else None
-            )
+            read, claims = _answered(ws, engine, filed)
         except ModelError as error:
             problems.append(Problem("", "model", f"Answering {filed.text!r} again: {error.message}", error.fix))
             continue
         claims = _with_chosen_spans(ws, filed, [claim for claim in claims if is_fileable(claim)])
         claims += _standing_conclusions(ws, filed, claims)
-        fields = answer_fields(ws, topics, filed.text, claims, evidence, engine)
+        fields = answer_fields(ws, topics, filed.text, claims, read.evidence, engine, read.research)
         if any(fields[key] != filed.answer[key] for key in ("claims", "on", "model", "waiting", "evidence")):
             ws.ledger.add("answer", page=filed.id, **fields)
         ws.progress("Answering filed questions", done, len(questions))
     return problems
+
+
+def _answered(ws: Workspace, engine: Answerer, filed: FiledQuestion) -> tuple[Gathered, list[Claim]]:
+    """Recorded evidence goes into the prompt that it was filed with, so that the stored reply serves."""
+    recorded = _recorded_evidence(ws, filed)
+    if recorded is None:
+        found = Gathered(_new_evidence(ws, filed))
+        return answer_with(ws, engine, filed.text, found) if found.evidence else (found, [])
+    stands = filed.answer["model"] == engine.name and not filed.answer["waiting"]
+    earlier = recorded_claims(ws.index, filed.answer) if stands else None
+    read = Gathered(recorded, research=filed.answer.get("research", ""))
+    if read.research:
+        return answer_with(ws, engine, filed.text, read, earlier=earlier)
+    return read, answer_from(engine, filed.text, recorded, earlier)
 
 
 def _standing_conclusions(ws: Workspace, filed: FiledQuestion, claims: list[Claim]) -> list[Claim]:
