@@ -158,6 +158,9 @@ class SetAside(Event):
     replacements: NotRequired[list[list[str]]]
     question: NotRequired[bool]
     own_tail: NotRequired[bool]
+    owner: NotRequired[Literal["user"]]
+    restored: NotRequired[str]
+    """On a user's page, the statement that took the place of `text`."""
 
 
 class Resolved(Event):
@@ -191,6 +194,57 @@ class RolledBack(Event):
     clears: list[str]
 
 
+class UserPageRow(TypedDict):
+    """What a link needs to find one of the user's pages, and how its statements stood at adoption."""
+
+    path: str
+    title: str
+    aliases: NotRequired[list[str]]
+    kinds: NotRequired[list[str]]
+    standings: NotRequired[dict[str, int]]
+
+
+class Adopted(Event):
+    folder: str
+    instead_of: str
+    """kbc compiles no wiki while the `wiki` setting is this."""
+    records: dict[str, UserPageRow]
+
+
+class Released(Event):
+    page: str
+    path: str
+    why: Literal["deleted", "handed over"]
+
+
+class RawQuote(TypedDict):
+    source: str
+    place: str
+    text: str
+
+
+class Fault(TypedDict):
+    """What an edit did to one statement of a user's page."""
+
+    kind: Literal["corruption", "deletion", "unsupported", "pending"]
+    old: str
+    new: str
+    typed: str
+    """The Markdown of `old`."""
+    line: int
+    message: str
+    evidence: RawQuote | None
+    severity: Literal["error", "warning"]
+    judged: NotRequired[bool]
+
+
+class FaultsChanged(Event):
+    page: str
+    opened: dict[str, Fault]
+    closed: list[str]
+    statements: int
+
+
 SHAPES: dict[str, Any] = {
     "init": Event,
     "upgrade": Event,
@@ -213,6 +267,9 @@ SHAPES: dict[str, Any] = {
     "rebuild": Rebuilt,
     "blocked": Blocked,
     "rollback": RolledBack,
+    "adopt": Adopted,
+    "faults": FaultsChanged,
+    "release": Released,
 }
 """By `type`."""
 

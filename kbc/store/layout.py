@@ -13,12 +13,18 @@ KINDS = "schema/pages.yaml"
 LEDGER = ".kbc/ledger.jsonl"
 MANIFEST = ".kbc/pages.jsonl"
 FACTS = ".kbc/facts"
+ADOPTED = ".kbc/adopted"
 LOCAL = ".kbc/local"
 CACHE = ".kbc/cache"
 
 
 def facts_path(source_id: str) -> str:
     return f"{FACTS}/{source_id}.jsonl"
+
+
+def copy_path(page_id: str) -> str:
+    """Of a user's page as it was last checked."""
+    return f"{ADOPTED}/{page_id}.txt"
 
 
 def find_root(start: Path) -> Path:
@@ -29,5 +35,5 @@ def find_root(start: Path) -> Path:
                 return folder
     raise UsageError(
         f"There is no knowledge base at or above {start} (no {SETTINGS_FILE}).",
-        "Run `kbc init` to make one, or name one with `kbc -C DIR`.",
+        "Run `kbc init` to make one, `kbc adopt` to guard a wiki that you have, or name one with `kbc -C DIR`.",
     )

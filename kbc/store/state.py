@@ -52,6 +52,16 @@ class State:
     blocking_questions: dict[str, None] = field(default_factory=dict)
     paused: bool = False
     built_at: str = ""
+    adoption: events.Adopted | None = None
+    user_pages: dict[str, events.UserPageRow] = field(default_factory=dict)
+    faults: dict[str, dict[str, events.Fault]] = field(default_factory=dict)
+    """What stands against each of the user's pages, by its id and then by the fault's."""
+    statements: dict[str, int] = field(default_factory=dict)
+    """How many each page with faults has, the deleted ones included."""
+
+    def compiles_into(self, wiki: str) -> bool:
+        """False where the user's own wiki stands in place of kbc's."""
+        return self.adoption is None or self.adoption["instead_of"] != wiki
 
     def live_rounds(self) -> list[events.Round]:
         return [event for event in self.rounds.values() if event["id"] not in self.cleared]
@@ -109,7 +119,23 @@ class State:
         self.suppressed += event["spans"]
 
     def _on_rename(self, event: events.Renamed) -> None:
-        self.renamed[event["page"]] = event["path"]
+        if row := self.user_pages.get(event["page"]):
+            self.user_pages[event["page"]] = row | {"path": event["path"]}
+        else:
+            self.renamed[event["page"]] = event["path"]
+
+    def _on_adopt(self, event: events.Adopted) -> None:
+        self.adoption = event
+        self.user_pages |= event["records"]
+
+    def _on_faults(self, event: events.FaultsChanged) -> None:
+        standing = self.faults.get(event["page"], {}) | event["opened"]
+        self.faults[event["page"]] = {name: fault for name, fault in standing.items() if name not in event["closed"]}
+        self.statements[event["page"]] = event["statements"]
+
+    def _on_release(self, event: events.Released) -> None:
+        self.user_pages.pop(event["page"], None)
+        self.faults.pop(event["page"], None)
 
     def _on_aside(self, event: events.SetAside) -> None:
         self.set_aside[event["id"]] = event
