@@ -45,6 +45,11 @@ class Workspace:
     def state(self) -> State:
         return self.ledger.state
 
+    @property
+    def compiles_a_wiki(self) -> bool:
+        """False beside an adopted wiki, where kbc writes only the pages that are asked for."""
+        return self.state.compiles_into(self.settings.wiki)
+
     @cached_property
     def manifest(self) -> Manifest:
         return Manifest(read_if_present(self.root / MANIFEST) or b"")

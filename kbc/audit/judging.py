@@ -33,7 +33,7 @@ class AuditJudge(Checker):
     def doubts(self, verdicts: Sequence[Verdict], tally: JudgedClaims) -> list[Doubt | None]:
         """For each claim, what the judge holds against it. `tally` counts what became of them."""
         found: list[Doubt | None] = []
-        for verdict, ruling in zip(verdicts, self.check_all([_as_case(verdict) for verdict in verdicts]), strict=True):
+        for verdict, ruling in zip(verdicts, self.check_all([as_case(verdict) for verdict in verdicts]), strict=True):
             answered = ruling.rule not in (PENDING, NO_JUDGE)
             tally.waiting += ruling.rule == PENDING
             tally.void += ruling.rule == NO_JUDGE
@@ -76,7 +76,7 @@ def most_doubtful(verdicts: Sequence[Verdict], budget: int) -> list[int]:
     return sorted(worst_first[:budget])
 
 
-def _as_case(verdict: Verdict) -> Case:
+def as_case(verdict: Verdict) -> Case:
     case = verdict.case
     passages = tuple(Cited(_text(excerpt), case.corpus.context(excerpt.hit)) for excerpt in excerpts(verdict))
     after = case.preceding[-1].text if case.preceding and leans_back(case.claim.text) else ""

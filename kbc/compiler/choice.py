@@ -37,6 +37,11 @@ class EngineRun:
     def engine(self) -> Engine:
         return self.model or EmbeddedEngine(self._ws.settings.compile.key_fact_share)
 
+    @property
+    def source_engine(self) -> Engine:
+        """No model is paid to read sources that get no pages."""
+        return self.engine if self._ws.compiles_a_wiki else EmbeddedEngine(self._ws.settings.compile.key_fact_share)
+
     @cached_property
     def model(self) -> "ModelEngine | None":
         if self.llm is None:

@@ -55,7 +55,10 @@ class Planner:
 
     def update_topics(self) -> ArticleNames:
         """The subjects that have a page, whether a model or the embedded engine found them."""
-        self.topics.update(read_wishes(self._ws.root), self._ws.progress)
+        if self._ws.compiles_a_wiki:
+            self.topics.update(read_wishes(self._ws.root), self._ws.progress)
+        else:
+            self.topics.paged = set()
         return ArticleNames(self._ws, self.topics)
 
     def plan(self, survey: Survey, everything: bool = False) -> Plan:
@@ -64,18 +67,20 @@ class Planner:
         titles = {source: info.title for source, info in ws.index.sources.items()}
         titles |= {page: self.topics.vocabulary.topics[key].name for page, key in keys.items()}
         titles |= {page: article.title for page, article in names.pages.items()}
-        paths = assign_paths(self._wanted_names(keys, names), ws.state.renamed)
+        paths = assign_paths(self._wanted_names(keys, names), ws.state.renamed, self._users_paths())
+        # Where a source has no page, links lead to its file.
+        targets = {source: info.path for source, info in ws.index.sources.items()} | paths
         intents = collect_intents(ws, paths, self._merged_topics(names))
         renamed = repr(sorted(ws.state.renamed.items()))
         articles = names.digest and short_id(names.digest, *map(paths.__getitem__, sorted(names.pages)))
         memory = {
             "setting": short_id(str(LAYOUT), str(len(ws.state.suppressed)), renamed, articles),
             "paths": paths,
-            "intents": self._digests(intents, names, paths, titles),
+            "intents": self._digests(intents, names, targets, titles),
             "topics": keys,
         }
         plan = Plan(paths, plan_inputs(ws), memory=memory)
-        drafts = PageDrafts(ws, self.topics, names, paths, titles)
+        drafts = PageDrafts(ws, self.topics, names, targets, titles)
         todo = sorted(paths.keys() if everything else self._due(survey, memory, names) & paths.keys())
         for done, page in enumerate(todo, 1):
             draft = drafts.of(page, keys.get(page))
@@ -111,14 +116,16 @@ class Planner:
         due |= {article for key, article in names.taken_over.items() if topic_id(key) in due}
         return due | {found.record.family for found in survey.values() if found.conflicted}
 
+    def _users_paths(self) -> list[str]:
+        return [row["path"] for row in self._ws.state.user_pages.values()]
+
     def _part_path(self, page: str, path: str, part: int) -> str:
         return path if part == 1 else self._ws.state.renamed.get(part_id(page, part)) or part_path(path, part)
 
     def _wanted_names(self, keys: Mapping[str, str], names: ArticleNames) -> dict[str, tuple[str, str]]:
         ws, wiki = self._ws, self._ws.settings.wiki
-        wanted = {
-            source: (f"{wiki}/sources/{source_stem(info.path)}", info.path) for source, info in ws.index.sources.items()
-        }
+        sources = ws.index.sources.values() if ws.compiles_a_wiki else ()
+        wanted = {info.id: (f"{wiki}/sources/{source_stem(info.path)}", info.path) for info in sources}
         for page, key in keys.items():
             wanted[page] = (f"{wiki}/topics/{slug(self.topics.vocabulary.topics[key].name) or page}", key)
         if names.pages:

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 from kbc.facts import short_id
 
@@ -39,10 +39,12 @@ def source_stem(raw_path: str) -> str:
     return "/".join(parts)
 
 
-def assign_paths(wanted: Mapping[str, tuple[str, str]], renamed: Mapping[str, str]) -> dict[str, str]:
+def assign_paths(
+    wanted: Mapping[str, tuple[str, str]], renamed: Mapping[str, str], reserved: Iterable[str] = ()
+) -> dict[str, str]:
     """Paths by page id, from each page's wanted stem and the name behind it. A reader's own renaming stands."""
     paths = {family: path for family, path in renamed.items() if family in wanted}
-    taken = {unicodedata.normalize("NFC", path).casefold() for path in paths.values()}
+    taken = {unicodedata.normalize("NFC", path).casefold() for path in (*paths.values(), *reserved)}
     rivals: dict[str, list[tuple[str, str]]] = defaultdict(list)
     for family, (stem, name) in wanted.items():
         if family not in paths:

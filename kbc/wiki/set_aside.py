@@ -12,7 +12,7 @@ from kbc.store.manifest import PageKind, PageRecord
 from kbc.store.spans import span_of
 from kbc.wiki.drift import Drift
 from kbc.wiki.keys import facts_of_key
-from kbc.wiki.page import PageFile, aliases_key, compose_page, read_page, union_of_lines
+from kbc.wiki.page import PageFile, aliases_key, compose_page, decode_page, read_page, union_of_lines
 from kbc.wiki.statements import Statement
 from kbc.wiki.values import page_statements
 from kbc.workspace import Workspace
@@ -59,6 +59,9 @@ class LateSaves:
         self._ws = ws
 
     def merge(self, step: journal.Step, saved: bytes, planned: bytes) -> bytes:
+        if step.get("owner") == "user":
+            self._ws.notify(f"{step['path']} was saved while kbc wrote it, and stays as it was saved.")
+            return saved
         found, new = read_page(saved), read_page(planned)
         self._set_aside(step, _blocks(_not_kbcs(step, found, new)))
         found.reader.notes = union_of_lines(found.reader.notes, new.reader.notes)
@@ -67,6 +70,9 @@ class LateSaves:
         return compose_page(new.own, new.body, found.reader)
 
     def salvage(self, step: journal.Step, displaced: bytes, current: bytes) -> None:
+        if step.get("owner") == "user":
+            self._set_aside(step, list(filter(None, [lines_only_in(displaced, current)])))
+            return
         found, new = read_page(displaced), read_page(current)
         standing = {*new.reader.keys.split("\n"), *new.reader.notes.split("\n"), *new.aliases()}
         own = (*found.reader.keys.split("\n"), *found.reader.notes.split("\n"), *found.aliases())
@@ -77,6 +83,7 @@ class LateSaves:
         if not texts:
             return
         ws, about = self._ws, _about(step["touch"][0], step["path"], step["title"])
+        about |= {"owner": step["owner"]} if "owner" in step else {}
         seq = ws.ledger.events[-1]["seq"] + 1 if ws.ledger.events else 1
         # The ids repeat if this is interrupted and done again.
         save = short_id(str(step["before"]), step["path"])
@@ -87,6 +94,11 @@ class LateSaves:
             events.append(new_event("outside", seq, id=save, path=step["path"], pages=[step["touch"]], fidelity=None))
         journal.append_missing_events(ws.root, events)
         ws.notify(f"{step['path']} was saved while kbc wrote it. `kbc review` shows the text that was set aside.")
+
+
+def lines_only_in(page: bytes, other: bytes) -> str:
+    standing = set(decode_page(other).splitlines())
+    return "\n".join(line for line in decode_page(page).splitlines() if line not in standing).strip()
 
 
 def _not_kbcs(step: journal.Step, found: PageFile, new: PageFile) -> list[Statement]:
