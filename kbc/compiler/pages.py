@@ -48,7 +48,11 @@ class PageDrafts:
                 return self._articles.page(article)
             listed = self._embedded.topic(self._topic_of[page])
             return replace(
-                listed, family=page, title=article.title, aliases=sorted({*listed.aliases, *article.aliases})
+                listed,
+                family=page,
+                page_kind=article.kind,
+                title=article.title,
+                aliases=sorted({*listed.aliases, *article.aliases}),
             )
         if topic is not None:
             return self._embedded.topic(topic)

@@ -58,7 +58,11 @@ def citation_fault(ws: Workspace, statement: Statement) -> str:
 
 def _had_a_number(key: str, drift: Drift) -> bool:
     kind = kind_of_key(key)
-    return bool(numbers_of_key(key)) and kind not in (*_BOOKKEEPING, "sources") and not drift.page_deleted
+    return (
+        bool(numbers_of_key(key))
+        and kind not in (*_BOOKKEEPING, "sources", "source_authors", "source_dates")
+        and not drift.page_deleted
+    )
 
 
 def _weigh_cited(ws: Workspace, drift: Drift, fidelity: Fidelity) -> None:

@@ -20,6 +20,7 @@ BLOCK_ID = re.compile(r" \^[A-Za-z0-9-]+(?=\s*$)")
 
 FOOTNOTE_MARK = re.compile(rf"(?<!\\)\[\^({FACT_ID.pattern})\]")
 
+_LONGEST_NAME = 60
 _LONGEST_TITLE = 90
 _CITED = "\ufffe"
 _CITATIONS = re.compile(f"{_CITED}(?:[\\s{HIDDEN}]*{_CITED})*")
@@ -54,9 +55,13 @@ def footnote(page: str, fact: Fact, source: SourceInfo) -> str:
     return f"{footnote_mark(fact)}: {escape(f'“{fact.standalone}” — {credit}')} ({place})"
 
 
+def author_names(authors: str) -> list[str]:
+    return [shorten(name, _LONGEST_NAME) for name in re.split(r"[,;] ", authors) if name]
+
+
 def credited(authors: str) -> str:
-    names = re.split(r"[,;] ", authors)
-    return shorten(f"{names[0]} et al." if len(names) > 2 else authors, 60)
+    names = author_names(authors)
+    return f"{names[0]} et al." if len(names) > 2 else shorten(authors, _LONGEST_NAME)
 
 
 def place_address(page: str, fact: Fact) -> str:

@@ -85,5 +85,7 @@ class Draft:
     about: Label | None = None
     """The source that the page is of."""
     whole: bool = False
+    page_kind: str = ""
+    """Its kind in schema/pages.yaml."""
     subject: str = ""
     """The name that an article's first sentence sets in bold."""

@@ -12,7 +12,19 @@ from kbc.markdown.front_matter import find_front_matter, split_entries
 from kbc.store.manifest import PageKind
 
 NOTES_HEADING = "## Notes"
-OWN_KEYS = ("type", "id", "title", "description", "aliases", "sources", "rounds", "okf_version")
+OWN_KEYS = (
+    "type",
+    "id",
+    "title",
+    "description",
+    "aliases",
+    "page_kind",
+    "source_authors",
+    "source_dates",
+    "sources",
+    "rounds",
+    "okf_version",
+)
 
 
 _INLINE_LIST = re.compile(r"([^:\n]+: *)\[([^\[\]\"'\n]*)\]\s*")
@@ -50,6 +62,8 @@ class Page:
     sources: list[tuple[str, str]] = field(default_factory=list)
     """Relative address and title."""
     part: int = 1
+    properties: dict[str, str | list[str]] = field(default_factory=dict)
+    """Flat, since Obsidian can neither show nor filter on the nested `sources`."""
     checked: dict[str, str] = field(default_factory=dict)
     """Either "rules" or "judge", by the key of each statement that is no quote."""
 
@@ -163,12 +177,21 @@ def own_keys(page: Page, page_id: str, rounds: int, reader_aliases: list[str]) -
     }
     keys = {key: f"{key}: {value}\n" for key, value in values.items()}
     keys["aliases"] = aliases_key(page.aliases + reader_aliases)
+    keys |= {
+        key: f"{key}: {quoted(value)}\n" if isinstance(value, str) else _list_key(key, value)
+        for key, value in page.properties.items()
+        if value
+    }
     sources = "".join(f"  - {{resource: {address}, title: {quoted(title)}}}\n" for address, title in page.sources)
     return {**keys, "sources": f"sources:\n{sources}" if sources else "sources: []\n", "rounds": f"rounds: {rounds}\n"}
 
 
 def aliases_key(aliases: list[str]) -> str:
-    return f"aliases: [{', '.join(map(quoted, dict.fromkeys(aliases)))}]\n" if aliases else ""
+    return _list_key("aliases", aliases)
+
+
+def _list_key(key: str, items: list[str]) -> str:
+    return f"{key}: [{', '.join(map(quoted, dict.fromkeys(items)))}]\n" if items else ""
 
 
 def compose_page(own: dict[str, str], body: str, reader: ReaderParts) -> bytes:

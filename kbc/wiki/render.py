@@ -7,11 +7,12 @@ from kbc.markdown.addresses import relative_address
 from kbc.markdown.inline import escape
 from kbc.store.index import SourceInfo
 from kbc.text.size import PAGE_TOKENS, estimate_tokens, shorten
-from kbc.wiki.citations import footnote
+from kbc.wiki.citations import author_names, footnote
 from kbc.wiki.draft import FINDINGS, Draft, Entry
 from kbc.wiki.page import Page
 from kbc.wiki.typesetting import label_markdown, typeset
 
+_AUTHORS_A_SOURCE = 3
 _ROOM_FOR_FINDINGS = 200
 _OUTLINE_TOKENS_A_PART = 24
 
@@ -43,10 +44,17 @@ def render(draft: Draft, path_of_part: Callable[[int], str], sources_by_path: Ma
         described = [(relative_address(path, source), sources_by_path[source].title) for source in sources]
         aliases = draft.aliases if number == 1 else []
         pages.append(Page(draft.family, draft.kind, path, title, body, description, aliases, described, number))
+        pages[-1].properties = _properties(draft, [sources_by_path[source] for source in sources])
         pages[-1].checked = {
             entry.key: entry.checked_by for entry in entries if entry.facts and entry.checked_by != "quote"
         }
     return pages
+
+
+def _properties(draft: Draft, sources: list[SourceInfo]) -> dict[str, str | list[str]]:
+    authors = [name for source in sources for name in author_names(source.author)[:_AUTHORS_A_SOURCE]]
+    dates = sorted(source.date for source in sources if source.date)
+    return {"page_kind": draft.page_kind, "source_authors": authors, "source_dates": dates}
 
 
 def _leading(entries: list[Entry]) -> list[Entry]:

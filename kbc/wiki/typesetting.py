@@ -62,7 +62,9 @@ def _add_prose(
         head = f"{_row(prose.columns)}\n{'| --- ' * len(prose.columns)}|"
         blocks.append(f"{blocks.pop() if goes_on else head}\n{row}")
         return
-    sentence = _with_bold(entry.text, subject, _first_links(page, entry, linked)) + marks
+    sentence = (
+        _with_bold(entry.text, "" if prose.shape == "quote" else subject, _first_links(page, entry, linked)) + marks
+    )
     opening, gap = {"paragraph": ("", " "), "list": ("- ", "\n"), "quote": ("> ", "\n>\n")}[prose.shape]
     blocks.append(f"{blocks.pop()}{gap}{opening}{sentence}" if goes_on else opening + sentence)
 

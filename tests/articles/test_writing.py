@@ -5,6 +5,7 @@ import re
 import shutil
 
 import pytest
+import yaml
 from article_bases import MIRROR, SETTINGS, SOURCES, article_base, jobs_asked
 from bases import alter, append, broken_links, committed, make_base, page_status, pages, read, rounds, wiki_text, write
 from scripted_author import LIE, WORDING
@@ -31,6 +32,12 @@ def test_an_article_has_a_lead_sections_and_a_footnote_for_each_passage(base):
     assert f"[^{fact}]: {quote} ([handbook.md:10](../../raw/handbook.md#L10))" in page
     assert base.show(fact).quote == "The main mirror weighs 48 kg."
     assert (broken_links(base), base.lint().findings) == ([], [])
+
+
+def test_obsidian_gets_flat_properties_to_filter_on(base):
+    properties = yaml.safe_load(read(base, MIRROR).split("---\n")[1])
+    flat = {"page_kind": "concept", "source_authors": ["Ines Marlowe"], "source_dates": ["2024-02-10"]}
+    assert {key: properties[key] for key in flat} == flat
 
 
 def test_a_source_opens_with_its_summary_and_the_front_page_with_the_subjects(base):
@@ -78,12 +85,12 @@ def test_a_refused_sentence_goes_back_once_with_the_reason(tmp_path, model, auth
 
 
 def test_refused_again_it_is_dropped_or_gives_way_to_the_sources_words(tmp_path, model, author):
-    author.lies, author.mends = lambda text: "48 kg" in text or "a disc" in text, False
+    author.lies, author.mends = lambda text: "nine pads" in text or "a disc" in text, False
     base = article_base(tmp_path)
     page = read(base, MIRROR).partition("\n[^")[0]
     assert LIE not in wiki_text(base)
-    assert "# Main mirror\n\n> The **main mirror** is a disc of borosilicate glass.[^" in page
-    assert "48 kg" not in page
+    assert "# Main mirror\n\n> The main mirror is a disc of borosilicate glass.[^" in page
+    assert "nine pads" not in page
     model.requests.clear()
     assert (base.compile().written, jobs_asked(model)) == ([], [])
 

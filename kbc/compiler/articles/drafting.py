@@ -41,6 +41,7 @@ class ArticleDrafter:
         description = shorten(entries[0].text if is_prose else summary, _DESCRIPTION)
         draft = Draft(article.id, kind, article.title, description, entries, aliases=article.aliases, whole=is_prose)
         draft.subject = article.title.partition(" (")[0] if article.role == "subject" else ""
+        draft.page_kind = article.kind
         draft.byline = [(_STALE, "")] if article.stale else []
         if is_prose:
             labels = map(self._source_label, sources)
