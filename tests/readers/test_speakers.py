@@ -49,7 +49,7 @@ def test_every_sentence_of_a_turn_keeps_its_speaker(read):
 
 def test_noise_leaves_the_text_and_stays_in_the_quote(read):
     source = (
-        "[0:01] >> Hello everyone. Yeah, we're good.\n\n[0:04] >> The uh the kiln is, uh, hot [laughter] by noon. Um\n\n"
+        "[0:01] >> Hello all. Yeah, we're good.\n\n[0:04] >> The uh the kiln is, uh, hot [laughter] by noon. Um\n\n"
         "[0:07] and it takes, you know, 40 mugs."
     )
     document = read("talk.md", source)
