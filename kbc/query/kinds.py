@@ -39,6 +39,7 @@ _ASKS = {
     "name": r"\b(?:what|which)\b.*\b(?:called|named?|nickname|term|known as)\b|呼[ぶば]|何と|叫什么",
     "": r"\b(?:what|which|how|wie|welche\w*|что|как\w*)\b|^\W*(?:is|are|was|do|does|did|can|should)\b|[?？]",
 }
+_OPENS_A_QUESTION = r"(?:wh(?:at|ich|om?|ose|y)|how|list|tell me|explain|define|(?:when|where) (?:did|does|is|was))\b"
 _WANTED = {
     "mass": "a weight",
     "length": "a length",
@@ -133,6 +134,9 @@ def what_is_wanted(question: str) -> Wanted:
     lower = question.lower().replace("’", "'")
     if re.search(SURVEY, lower):
         return Wanted("survey", question, None, ())
+    # A statement, such as a claim whose evidence is sought, may well have a "who" or a "which" in it.
+    if lower.rstrip("\"')”").endswith((".", "!")) and "?" not in lower and not re.match(_OPENS_A_QUESTION, lower):
+        return Wanted("words", question, None, ())
     places = {kind: found.start() for kind, asks in _ASKS.items() if (found := re.search(asks, lower))}
     kind = min(places, key=places.__getitem__, default="words")
     if kind == "money" and re.search(r"\bhow much (?:more|less|\w+er)\b", lower):

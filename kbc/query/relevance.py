@@ -81,7 +81,7 @@ _WEIGHTS = {
     "name_absent": Margins(-1.65, -1.44),
     "head_absent": Margins(-0.03, -0.78),
     "unspaced": Margins(-0.63, 1.21),
-    "unknown": Margins(-1.15, -0.00),
+    "unknown": Margins(-1.15, 0.00),
     "lead": Margins(0.41, 1.99),
     "defines": Margins(1.15, 2.22),
     "wants_value": Margins(0.72, -1.68),
@@ -96,8 +96,8 @@ def margins_by_words(scorer: Scorer, best: Candidate, ranked: list[Candidate], c
         # Stop words say nothing unless they stand together, as in "The Who".
         margin = 1 if scorer.question.wording in f" {best.passage.sentence_terms[best.at]} " else 2 * NEAR
         return Margins(margin, margin)
-    found = doubts(scorer, best, ranked, chain)._asdict()
-    subject = sum(value * _WEIGHTS[name].subject for name, value in found.items())
+    found = doubts(scorer, best, ranked, chain)
+    subject = sum(value * _WEIGHTS[name].subject for name, value in found._asdict().items())
     # Keywords ask nothing more than their subject, and nothing is left untold by a sentence that has every word.
     question = scorer.question
     if question.wanted.kind in ("words", "survey") or best.said.keys() >= question.weights.keys() - question.frame:
@@ -105,10 +105,10 @@ def margins_by_words(scorer: Scorer, best: Candidate, ranked: list[Candidate], c
     if chain and best is chain.first and _leads_on(best, chain) and _completes(chain, best):
         return Margins(subject, subject)
     # A year beside her name need not be when she was born, and another product's licence is not this one's.
-    only_names_match = found["wants_value"] and not found["asked_in_passage"]
-    if only_names_match or (found["names_not_in_source"] >= _TELLING_NAME and not found["unspaced"]):
+    only_names_match = found.wants_value and not found.asked_in_passage
+    if only_names_match or (found.names_not_in_source >= _TELLING_NAME and not found.unspaced):
         return Margins(subject, NEAR)
-    return Margins(subject, sum(value * _WEIGHTS[name].answer for name, value in found.items()))
+    return Margins(subject, sum(value * _WEIGHTS[name].answer for name, value in found._asdict().items()))
 
 
 def doubts(scorer: Scorer, best: Candidate, ranked: list[Candidate], chain: Chain | None) -> Doubts:

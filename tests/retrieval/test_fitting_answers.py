@@ -54,6 +54,14 @@ def test_a_near_miss_says_what_it_lacks(farm, question, missing):
     assert (found.answerable, found.relevant, found.missing) == (False, True, missing)
 
 
+def test_a_statement_with_a_question_word_in_it_is_no_question(indexed):
+    statement = "The baker who founded the mill knew how many sacks it could grind."
+    found = retrieve(
+        indexed({"Mill": f"{statement}\nThe baker Hana Roth founded the mill to grind 40 sacks."}), statement
+    )
+    assert (found.answerable, found.hits[0].text) == (True, statement)
+
+
 def test_a_comparison_needs_both_sides(farm):
     assert not retrieve(farm, "Which is heavier, the plough or the baler?").answerable
 
