@@ -15,7 +15,7 @@ from kbc.knowledge_base import KnowledgeBase
 from kbc.results.changes import EditResult
 from kbc.results.guard import LintResult, RebuildResult, Status
 from kbc.results.jobs import Jobs
-from kbc.results.knowledge import Answer, FactView, PageView, SearchResult
+from kbc.results.knowledge import Answer, Brief, FactView, PageView, SearchResult
 from kbc.results.sources import AddResult, CompileResult
 
 Offset = Annotated[int, Field(ge=0, description="To read on: the `next_offset` of the reply before.")]
@@ -27,6 +27,12 @@ Date = Annotated[str | None, Field(description="The source's date: YYYY, YYYY-MM
 class Statement(BaseModel):
     text: str = Field(description="One short sentence that stands alone.")
     citations: list[str | dict[str, Any]] = Field(default=[], description="The `fact` ids of its evidence.")
+
+
+class PageStatement(Statement):
+    heading: str = Field(default="", description="The heading of the section that it opens.")
+    new_paragraph: bool = False
+    conclusion: bool = Field(default=False, description="It follows from its citations, and no source says it.")
 
 
 class ReadingTools:
@@ -95,6 +101,25 @@ class WritingTools:
             return self._base.query(question, file_back=True)
         return self._base.file_back(question, [statement.model_dump() for statement in statements])
 
+    def write(
+        self,
+        topic: str,
+        keep: bool = False,
+        kind: Annotated[str | None, Field(description='From schema/pages.yaml, such as "person" or "essay".')] = None,
+        brief: Annotated[str, Field(description="What the page should do.")] = "",
+        outline: Annotated[list[str] | None, Field(description="Its headings.")] = None,
+        statements: list[PageStatement] | None = None,
+        offset: Offset = 0,
+    ) -> Brief:
+        """A cited brief on a topic. With `keep` it is a page of the wiki, which every rebuild keeps.
+
+        The other arguments are for a kept page. `statements` are your own sentences for it, verified as in `file_back`.
+        """
+        if keep and offset:
+            raise UsageError("Reading on would write the page again.", "Call `show` with its `page` and this offset.")
+        own = [statement.model_dump() for statement in statements or ()]
+        return self._base.write(topic, keep=keep, kind=kind, brief=brief, outline=outline or (), statements=own)
+
     def edit(self, page: str, old: str, new: str, hash: str | None = None) -> EditResult:
         """Replace `old`, copied exactly from `show` and occurring once, with `new`. Leave new citations to kbc.
 
@@ -117,7 +142,10 @@ class WritingTools:
         return result
 
     def job_reply(self, id: str, reply: dict[str, Any] | str) -> Jobs:
-        """Answer a job with one JSON object in its schema. It returns the next job; after the last, call `compile`."""
+        """Answer a job with one JSON object in its schema. It returns the next job; after the last, call `compile`.
+
+        `refused` lists the sentences that failed at once, each with its reason. To mend them, send the same job again.
+        """
         text = reply if isinstance(reply, str) else orjson.dumps(reply).decode()
         return self._base.jobs(id, text, limit=1)
 

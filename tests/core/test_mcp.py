@@ -10,12 +10,11 @@ import threading
 from pathlib import Path
 
 import pytest
+from article_bases import MIRROR, SETTINGS, SOURCES, SUBJECTS
 from bases import HANDBOOK, alter, committed, make_base, read, rounds, wiki_text, write
 from mcp import Client, StdioServerParameters
+from scripted_author import Author
 from scripted_model import ScriptedModel, honest
-
-from kbc.mcp.replies import respond
-from kbc.results.jobs import Job, Jobs
 
 READING = {"search", "show", "query", "status", "lint", "jobs"}
 
@@ -203,15 +202,49 @@ def test_a_long_page_and_many_findings_come_in_parts_that_add_up(base):
     assert [one for part in findings for one in part] == [vars(finding) for finding in base.lint().findings[:100]]
 
 
-def test_a_large_job_comes_in_parts_that_add_up():
-    prompt = "".join(f"[{number}] The mirror is wide.\n" for number in range(3000))
-    parts, offset = [], 0
-    while offset is not None:
-        reply = respond(lambda: Jobs([Job("a" * 12, "read", prompt, {})] * 2, 2), offset).structured_content
-        [job], offset = reply["jobs"], reply.get("next_offset")
-        assert bool(reply["notices"]) == (offset is not None)
-        parts.append(job["prompt"])
-    assert len(parts) > 2 and "".join(parts) == prompt
+def test_an_agent_writes_articles_from_jobs_that_come_in_parts_and_sees_its_refusals(tmp_path):
+    diary = "".join(f"On day {number} the wind over the dome blew at {number} knots.\n\n" for number in range(700))
+    base = make_base(tmp_path, SOURCES | {"diary.md": diary}, f'model = "agent"\n{SETTINGS}')
+    calls_for_a_job, refused = [], []
+
+    async def read_whole(call, first):
+        parts, id = [first], first["jobs"][0]["id"]
+        while "next_offset" in parts[-1]:
+            assert "goes on" in parts[-1]["notices"][-1]
+            parts.append(await call("jobs", id=id, offset=parts[-1]["next_offset"]))
+        calls_for_a_job.append(len(parts))
+        [job] = base.jobs(id).jobs
+        assert "".join(part["jobs"][0]["prompt"] for part in parts) == job.prompt
+        return job
+
+    async def use(client, call):
+        while (await call("compile"))["jobs"]:
+            reply = await call("jobs", limit=3)
+            while reply["jobs"]:
+                job = await read_whole(call, reply)
+                answer = json.dumps(author.answer_job(job))
+                if job.job == "article":
+                    wrong = answer.replace("48 kg", "84 kg")
+                    refused.extend((await call("job_reply", id=job.id, reply=wrong))["refused"])
+                reply = await call("job_reply", id=job.id, reply=answer)
+
+    # Whatever becomes of these verdicts, the jobs come to an end.
+    author = Author(SUBJECTS, judge=lambda text: False)
+    session(base, use)
+    assert max(calls_for_a_job) > 1
+    assert refused and all("84" in claim["reason"] for claim in refused)
+    assert "48 kg" in read(base, MIRROR)
+
+
+def test_an_agent_keeps_a_page_of_its_own_sentences(base):
+    fact = base.search("guide camera weight").hits[0].fact
+    statements = [
+        {"text": "The guide camera weighs 200 g.", "citations": [fact]},
+        {"text": "The guide camera weighs 800 g.", "citations": [fact], "heading": "Weight"},
+    ]
+    kept = session(base, lambda client, call: call("write", topic="Our camera", keep=True, statements=statements))
+    assert kept["text"] == read(base, kept["page"])
+    assert "200 g" in kept["text"] and "800 g" not in kept["text"] and kept["held"]
 
 
 def test_a_call_reports_progress_and_outlives_a_client_that_stops_waiting(tmp_path, monkeypatch):
@@ -262,6 +295,8 @@ def test_the_typescript_client_accepts_every_reply(base):
         ("show", {"name": HANDBOOK}),
         ("query", {"text": "Who locks the gate?"}),
         ("file_back", {"question": "Camera weight?", "statements": statements}),
+        ("write", {"topic": "main mirror"}),
+        ("write", {"topic": "The camera", "keep": True, "statements": statements}),
         ("add", {"sources": ["inbox/pole.md"]}),
         *((name, {}) for name in ("compile", "status", "lint", "jobs", "rebuild")),
     ]

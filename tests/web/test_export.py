@@ -10,8 +10,11 @@ from urllib.parse import unquote
 
 import pytest
 import yaml
+from article_bases import SUBJECTS, article_base
 from bases import HANDBOOK, alter, append, committed, kbc, kbc_json, line_with, make_base, write
 from markdown_it import MarkdownIt
+from scripted_author import WORDING, Author
+from scripted_model import ScriptedModel
 from web.sites import PRIVATE_QUESTION, crawl, parse, select
 
 from kbc import KnowledgeBase
@@ -146,6 +149,19 @@ def test_each_claim_has_a_footnote_and_only_a_page_that_kbc_stands_behind_is_ver
         True,
         True,
     )
+
+
+def test_an_article_is_exported_with_its_footnotes(tmp_path, monkeypatch):
+    with Author(SUBJECTS).knowing_the_plants() as author, ScriptedModel(author) as model:
+        model.use(monkeypatch)
+        base = article_base(tmp_path / "base")
+    base.export("okf", tmp_path / "out")
+    keys, body = check_bundle(tmp_path / "out")["concepts/main-mirror.md"]
+    assert "verified" in keys and WORDING in body and "raw/" not in body
+    base.export("sqlite", tmp_path / "out")
+    with closing(sqlite3.connect(tmp_path / "out/kbc.db")) as db:
+        cited = db.execute("select fact, edited from citations where page = ?", [keys["id"]]).fetchall()
+    assert set(cited) == {(source["id"], 0) for source in keys["sources"] if "id" in source}
 
 
 def test_llms_txt_lists_every_page(used, site, tmp_path):
