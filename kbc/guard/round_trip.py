@@ -20,7 +20,7 @@ from kbc.results.guard import Check
 from kbc.store.index import Index
 from kbc.store.search_index import SearchIndex
 from kbc.store.spans import Suppressed, resolve_spans, span_of
-from kbc.verifier.judging import Case, Checker, Cited
+from kbc.verifier.judging import PENDING, Case, Checker, Cited
 from kbc.verifier.literals import has_text
 from kbc.wiki.contents import Contents, Said
 from kbc.wiki.keys import facts_of_key, is_cited
@@ -201,9 +201,12 @@ class Examiner:
             return True
         context = cited(self._ws.index, evidence[:1]).context
         passages = tuple(dict.fromkeys(Cited(statement.text, context) for statement in told))
-        return (
-            bool(passages) and self._checker.check_all([Case(said.statement.text, passages)])[0].verdict == "supported"
-        )
+        if not passages:
+            return False
+        [found] = self._checker.check_all([Case(said.statement.text, passages)])
+        if found.rule == PENDING:
+            self._ws.notify("The judge has yet to compare an old statement with the new ones. See `kbc jobs`.")
+        return found.verdict == "supported"
 
     def _is_quoted(self, passage: Fact, statements: list[Statement]) -> bool:
         if any(passage.text in statement.text for statement in statements):

@@ -9,7 +9,7 @@ from tempfile import TemporaryDirectory
 from kbc.errors import ModelError, UsageError
 from kbc.facts import short_id
 from kbc.models.llm import Llm, Outcome
-from kbc.models.naming import EMBEDDED, asked_model
+from kbc.models.naming import EMBEDDED, asked_model, judging_model
 from kbc.models.prompt import Prompt, UnusableReplyError
 from kbc.models.route import waits_for_agent
 from kbc.relay.chains import Chain, EditChain, GuardedChain, Step
@@ -73,10 +73,13 @@ def relay(ws: Workspace, options: RelayOptions) -> RelayResult:
     if options.dry_run:
         _estimate(llm, _runs(ws, result, documents, arms, None), tasks)
         result.usage = _usage(llm, [])
+        if GUARDED in arms and judging_model(ws.settings, model):
+            ws.notify("Each step of the guarded arm that rewords a statement adds a call to the judge, or two.")
         return result
 
     with TemporaryDirectory(prefix="kbc-relay-", ignore_cleanup_errors=True) as folder:
-        scratch = Scratch.of(ws, Path(folder, "base").resolve())
+        judge = judging_model(ws.settings, model)
+        scratch = Scratch.of(ws, Path(folder, "base").resolve(), llm.sibling(judge) if judge else None)
         ws.progress("Rebuilding a scratch copy", 0, 1)
         scratch.rebuild()
         named = [document.excerpts[0].path for document in documents] if options.pages else []

@@ -12,12 +12,14 @@ from kbc.errors import ModelError
 from kbc.guard import opening
 from kbc.guard.rebuild import RebuildOptions, run_rebuild
 from kbc.guard.writer import Writer
+from kbc.models.llm import Llm
 from kbc.models.naming import recorded_model
 from kbc.progress import no_progress
 from kbc.results import ModelUse
 from kbc.results.changes import EditResult
 from kbc.results.guard import RebuildResult
 from kbc.store.layout import CACHE, LOCAL, RAW
+from kbc.verifier.judging import Checker
 from kbc.wiki.survey import survey_wiki
 from kbc.workspace import Workspace
 
@@ -25,13 +27,13 @@ T = TypeVar("T")
 
 
 class Scratch:
-    def __init__(self, root: Path, spent: list[ModelUse]) -> None:
-        self.root = root
+    def __init__(self, root: Path, spent: list[ModelUse], judge: Llm | None) -> None:
+        self.root, self._judge = root, judge
         self.spent = spent
         """What the rebuilds of this copy, and of those made from it, used of a model."""
 
     @classmethod
-    def of(cls, ws: Workspace, root: Path) -> "Scratch":
+    def of(cls, ws: Workspace, root: Path, judge: Llm | None) -> "Scratch":
         """Holds what a clone would, less the sources that are not compiled yet."""
         folders = [ws.root / PurePosixPath(path).parent for path in (SETTINGS_FILE, CACHE)]
         private = {ws.root / CACHE, ws.root / LOCAL}
@@ -45,11 +47,11 @@ class Scratch:
                 copy.parent.mkdir(parents=True, exist_ok=True)
                 shutil.copyfile(file, copy)
             ws.progress("Copying the base", done, len(files))
-        return cls(root, [])
+        return cls(root, [], judge)
 
     def copy(self, root: Path) -> "Scratch":
         shutil.copytree(self.root, root)
-        return Scratch(root, self.spent)
+        return Scratch(root, self.spent, self._judge)
 
     def rebuild(self) -> None:
         """Clears the rounds and the drift that the pages came with."""
@@ -68,6 +70,7 @@ class Scratch:
         def unattended(ws: Workspace) -> T:
             guard = replace(ws.settings.guard, on_trip="rebuild", review_writes=False)
             ws.settings = replace(ws.settings, guard=guard)
+            ws.checker = Checker(ws.verifier, self._judge, ws.root)
             return job(ws)
 
         return opening.write(self.root, no_progress, unattended)
