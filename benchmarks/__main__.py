@@ -5,7 +5,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-NAMES = ("answers", "retrieval", "claims", "cost", "articles", "audit", "relay", "speed", "reading", "topics")
+NAMES = ("answers", "retrieval", "claims", "cost", "articles", "audit", "relay", "speed", "scale", "reading", "topics")
 
 parser = argparse.ArgumentParser(prog="python -m benchmarks")
 parser.add_argument("data", type=Path, help="the folder that holds qa/, claims/, documents/ and peps.tar.xz")

@@ -73,9 +73,9 @@ def lint(ws: Workspace, ignore: Sequence[str] = ()) -> LintResult:
         *(finding for file in files if file.record for finding in (*_form(file), *_citations(ws, file))),
         *_stray_pages(files),
         *_links(ws, files),
-        *_contradictions(ws, files),
-        *_stale_answers(ws),
-        *_duplicate_topics(ws),
+        *(() if "contradiction" in ignore else _contradictions(ws, files)),
+        *(() if "stale-answer" in ignore else _stale_answers(ws)),
+        *(() if "duplicate-topic" in ignore else _duplicate_topics(ws)),
         *(Finding(p.path, 1, "changed-raw", p.kind, f"{p.message} {p.fix}") for p in source_changes(ws).problems),
         *(
             Finding(file, line, "damaged-ledger", "", "This line is skipped, and may be deleted.")

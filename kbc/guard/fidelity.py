@@ -14,6 +14,9 @@ from kbc.workspace import Workspace
 _BOOKKEEPING = ("type", "id", "u")
 """Kinds of key that tell a reader nothing. Lint sees to a page's `type` and `id`."""
 
+_MOST_ADDITIONS_CHECKED = 100
+"""Each costs a search. So much pasted text belongs in raw/ or under Notes."""
+
 NOT_A_LABEL = "a heading must be a short phrase that the page has, or neutral such as 'Details'"
 OTHER_NUMBER = "its numbers are not those that kbc wrote here"
 
@@ -110,6 +113,9 @@ def _weigh_additions(ws: Workspace, drift: Drift, fidelity: Fidelity) -> None:
         (one, NOT_A_LABEL) for one in labels if not is_harmless_label(one, drift.kept, ws.verifier)
     ]
     claims = [statement for statement in saying if not statement.is_label]
+    claims, unchecked = claims[:_MOST_ADDITIONS_CHECKED], claims[_MOST_ADDITIONS_CHECKED:]
+    too_many = f"only the first {_MOST_ADDITIONS_CHECKED} sentences added to a page are checked against raw"
+    fidelity.unsupported += [(statement, too_many) for statement in unchecked]
     for statement, claim in zip(claims, ground_all(ws, [(one.claim, one.facts) for one in claims]), strict=True):
         if claim.verdict != "supported":
             fidelity.unsupported.append((statement, claim.reason))

@@ -25,6 +25,8 @@ _MOST_EXTRA_WORDS = 3
 _LONGEST_SENTENCE = 300
 _MOST_REPEATS = 3
 """A sentence that more sources than this fill in differently is a form, not a dispute."""
+_MOST_COMPARED = 12
+"""Of the wordings of the same words, and of the sources that repeat one."""
 _IDLE = lexicon.FUNCTION_WORDS | lexicon.words("about around approximately roughly every each now currently s")
 _VALUE_WORDS = frozenset([*english.CARDINALS, *english.SCALES, *map(str.lower, english.MONTHS), *english.WEEKDAYS])
 _MEASURES = frozenset(unit.lower() for unit in english.UNITS)
@@ -65,7 +67,7 @@ def find_disagreements(statements: Sequence[tuple[str, str]]) -> list[Disagreeme
 
 
 def _alike_sentences(statements: Sequence[tuple[str, str]]) -> Iterator[list[tuple[int, str]]]:
-    outlines = [(at, outline) for at, (_, text) in enumerate(statements) for outline in _outlines(text)]
+    outlines = _without_forms(statements)
     anchored: dict[str, list[tuple[int, _Outline]]] = {}
     for at, outline in outlines:
         anchored.setdefault(outline.anchor, []).append((at, outline))
@@ -81,6 +83,19 @@ def _alike_sentences(statements: Sequence[tuple[str, str]]) -> Iterator[list[tup
                     yield sorted([(at, longer.sentence), (other, shorter.sentence)])
 
 
+def _without_forms(statements: Sequence[tuple[str, str]]) -> list[tuple[int, _Outline]]:
+    """Daily notes repeat a sentence, or fill one in, thousands of times. To compare all with all would never end."""
+    by_words: dict[frozenset[str], dict[str, dict[str, tuple[int, _Outline]]]] = {}
+    for at, (source, text) in enumerate(statements):
+        for outline in _outlines(text):
+            sources = by_words.setdefault(outline.words, {}).setdefault(outline.sentence, {})
+            if len(sources) < _MOST_COMPARED:
+                sources.setdefault(source, (at, outline))
+    wordings = (group for group in by_words.values() if len(group) <= _MOST_COMPARED)
+    places = (place for group in wordings for sources in group.values() for place in sources.values())
+    return sorted(places, key=lambda place: place[0])
+
+
 def _alike_rows(statements: Sequence[tuple[str, str]]) -> Iterator[tuple[tuple[int, str], ...]]:
     named: dict[str, list[int]] = {}
     for at, (_, text) in enumerate(statements):
@@ -91,7 +106,14 @@ def _alike_rows(statements: Sequence[tuple[str, str]]) -> Iterator[tuple[tuple[i
         counts = Counter(statements[at][0] for at in places)
         rows = {at: statements[at][1] for at in places if counts[statements[at][0]] == 1}
         if 1 < len(set(rows.values())) <= _MOST_REPEATS:
-            yield from combinations(rows.items(), 2)
+            repeats: Counter[str] = Counter()
+            few = [(at, row) for at, row in rows.items() if _count(repeats, row) <= _MOST_COMPARED]
+            yield from combinations(few, 2)
+
+
+def _count(seen: Counter[str], text: str) -> int:
+    seen[text] += 1
+    return seen[text]
 
 
 @lru_cache(maxsize=100_000)

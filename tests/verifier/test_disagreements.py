@@ -86,3 +86,10 @@ def test_a_form_that_each_source_fills_in_is_no_dispute():
 def test_a_first_cell_that_repeats_names_no_row():
     rows = [("a", "Site: north; Rain: 5 mm"), ("a", "Site: north; Rain: 7 mm"), ("b", "Site: north; Rain: 9 mm")]
     assert find_disagreements(rows) == []
+
+
+def test_one_dissent_among_many_repeats_is_found_and_a_form_is_no_dispute():
+    repeats = [(f"day-{n}", "The main mirror weighs 48 kg.") for n in range(500)]
+    form = [(f"day-{n}", f"The telescope ran for {n + 2} minutes.") for n in range(500)]
+    found = find_disagreements([*repeats, *form, ("workshop", "The main mirror weighs 84 kg.")])
+    assert {pair.second for pair in found} == {1000}
