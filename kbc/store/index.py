@@ -15,7 +15,7 @@ from kbc.store.search_index import SearchIndex
 from kbc.text.excerpts import all_excerpts
 from kbc.text.passages import passages
 
-_FILE = "index-2.sqlite"
+_FILE = "index-3.sqlite"
 """The number changes with the tables or with what fills them, which makes every older cache unused."""
 
 _SOURCES_IN_MEMORY = 64
@@ -25,6 +25,7 @@ _TABLES = (
     " reader)",
     "files(source text primary key, data blob)",
     "facts(source text, position integer, row blob, primary key (source, position))",
+    "excerpts(source text, id text, row blob, primary key (source, id)) without rowid",
     "fact_ids(id integer primary key, source text)",
 )
 
@@ -74,7 +75,6 @@ class Index:
         """Gives the ledger's `State.reworded`, which spans are resolved through."""
         self._loaded: OrderedDict[str, CompiledSource] = OrderedDict()
         self._passages: dict[str, list[Fact]] = {}
-        self._excerpts: dict[str, list[Fact]] = {}
 
     @staticmethod
     def delete(root: Path) -> None:
@@ -125,6 +125,8 @@ class Index:
         self.db.execute("insert into files values (?, ?)", (source.id, data))
         rows = ((source.id, position, orjson.dumps(fact_row(fact))) for position, fact in enumerate(facts))
         self.db.executemany("insert into facts values (?, ?, ?)", rows)
+        excerpts = {fact.id: orjson.dumps(fact_row(fact)) for fact in all_excerpts(source)}
+        self.db.executemany("insert into excerpts values (?, ?, ?)", ((source.id, *row) for row in excerpts.items()))
         self._remember(source)
         if source.extraction.passages:
             self._passages[source.id] = source.extraction.passages
@@ -139,12 +141,12 @@ class Index:
         self.db.execute("delete from sources where id = ?", (source_id,))
         self.db.execute("delete from files where source = ?", (source_id,))
         self.db.execute("delete from facts where source = ?", (source_id,))
+        self.db.execute("delete from excerpts where source = ?", (source_id,))
         path = self.sources.pop(source_id).path
         del self.by_path[path]
         self.search.remove(path)
         self._loaded.pop(source_id, None)
         self._passages.pop(source_id, None)
-        self._excerpts.pop(source_id, None)
 
     def title_of(self, path: str) -> str:
         return self.by_path[path].title
@@ -189,15 +191,20 @@ class Index:
         source_id = self.source_of(fact_id)
         if source_id is None:
             return None
+        # An article cites many sources, and decoding each whole would be most of the work of planning it.
+        excerpt = self.db.execute(
+            "select row from excerpts where source = ? and id = ?", (source_id, fact_id)
+        ).fetchone()
+        if excerpt:
+            return fact_from_row(self.sources[source_id].path, orjson.loads(excerpt[0]))
         on_page = next((fact for fact in self.source(source_id).extraction.facts if fact.id == fact_id), None)
-        found = on_page or next((fact for fact in self.passages(source_id) if fact.id == fact_id), None)
-        return found or next((fact for fact in self.excerpts(source_id) if fact.id == fact_id), None)
+        return on_page or next((fact for fact in self.passages(source_id) if fact.id == fact_id), None)
 
     def excerpts(self, source_id: str) -> list[Fact]:
         """The stretches that a model pointed at when it read the source."""
-        if source_id not in self._excerpts:
-            self._excerpts[source_id] = all_excerpts(self.source(source_id))
-        return self._excerpts[source_id]
+        rows = self.db.execute("select row from excerpts where source = ?", (source_id,))
+        facts = (fact_from_row(self.sources[source_id].path, orjson.loads(row)) for (row,) in rows)
+        return sorted(facts, key=lambda fact: fact.sentences)
 
     def get(self, key: str) -> Any:
         row = self.db.execute("select value from meta where key = ?", (key,)).fetchone()
@@ -220,7 +227,6 @@ class Index:
         self.search = SearchIndex(self.db)
         self._loaded.clear()
         self._passages.clear()
-        self._excerpts.clear()
         if known and self.ready and known.revision == self.search.totals().revision:
             _, self.sources, self.by_path = known
             return True

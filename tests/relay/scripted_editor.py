@@ -23,6 +23,8 @@ class Editor:
         self.fault_rate, self.faults, self._random = fault_rate, 0, random.Random(seed)
 
     def __call__(self, request):
+        if request.job == "judge":
+            return {"verdicts": []}
         old = document_of(request)
         rows = _follow(request.field("Instruction"), old.split("\n"))
         if self._random.random() < self.fault_rate:
@@ -82,20 +84,24 @@ def _follow(instruction, rows):
     elif instruction.startswith("Turn the longest") and items:
         cells = [_halves(item.replace("|", "\\|")) for item in items]
         rows[start:end] = ["| Statement | Source |", "|---|---|", *(f"| {text} |{source} |" for text, source in cells)]
-    elif instruction.startswith("Turn each table"):
-        rows = [row for row in rows if row not in ("| Statement | Source |", "|---|---|")]
-        rows = [re.sub(r"^\| (.*) \|( .*) \|$", r"- \1\2", row).replace("\\|", "|") for row in rows]
     elif instruction.startswith("Join") and half:
         (one, first), (other, second) = _halves(items[0]), _halves(items[1])
         rows[start : start + 2] = [f"- {one} {other}{CITATION.match(first)[0]}{second}"]
+    elif instruction.startswith(("Reverse", "Put")):
+        rows[start:end] = reversed(items)
+    return _follow_row_by_row(instruction, rows)
+
+
+def _follow_row_by_row(instruction, rows):
+    if instruction.startswith("Turn each table"):
+        rows = [row for row in rows if row not in ("| Statement | Source |", "|---|---|")]
+        rows = [re.sub(r"^\| (.*) \|( .*) \|$", r"- \1\2", row).replace("\\|", "|") for row in rows]
     elif instruction.startswith("Separate"):
         rows = [part for row in rows for part in _separated(row)]
     elif instruction.startswith("Turn each bulleted"):
         rows = [f"{at}. {row[2:]}" if row[:2] == "- " and CITATION.search(row) else row for at, row in enumerate(rows)]
     elif instruction.startswith("Turn each numbered"):
         rows = [re.sub(r"^\d+\. ", "- ", row) for row in rows]
-    elif instruction.startswith(("Reverse", "Put")):
-        rows[start:end] = reversed(items)
     return rows
 
 

@@ -44,7 +44,7 @@ def subject_articles(ws: Workspace, kinds: Kinds, tokens: int) -> Iterator[Wante
         key = subject.key if ws.articles.get(topic_id(subject.key)) else next(former, subject.key)
         kind = kinds.of_subject(subject.kind)
         described = (subject.title, kind.name, key, subject.aliases, subject.sources)
-        article = Article(topic_id(key), "subject", *described, passages_of(ws.index, subject.passages))
+        article = Article(topic_id(key), "subject", *described, subject.passages)
         yield Wanted(article, Commission(subject.title, kind.brief))
 
 

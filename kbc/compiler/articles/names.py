@@ -52,7 +52,7 @@ class ArticleNames:
         return article.role == "kept" or any(f" {common_key(name)} " in stems for name in names)
 
     def of_source(self, source: str) -> list[Article]:
-        return [article for article in self._subjects if source in article.sources]
+        return self._by_source.get(source, [])
 
     def links(self, text: str, paths: Mapping[str, str], on: Article) -> list[Link]:
         found = self._matcher.find(text, self._homonyms(on.sources))
@@ -70,6 +70,14 @@ class ArticleNames:
         return article.is_prose or any(self.is_shown_as_a_fact(article, passage) for passage in article.passages)
 
     @cached_property
+    def _by_source(self) -> dict[str, list[Article]]:
+        found: dict[str, list[Article]] = {}
+        for article in self._subjects:
+            for source in article.sources:
+                found.setdefault(source, []).append(article)
+        return found
+
+    @cached_property
     def _matcher(self) -> Matcher:
         plain = [article for article in self._subjects if " (" not in article.key]
         names = [(alias, one) for one in plain for alias in one.aliases] + [(one.title, one) for one in plain]
@@ -77,7 +85,7 @@ class ArticleNames:
 
     def _homonyms(self, sources: list[str]) -> dict[str, str]:
         """A name of several subjects means the one that the same sources discuss."""
-        near = [one for one in self._subjects if " (" in one.key and not set(one.sources).isdisjoint(sources)]
+        near = list({one.id: one for source in sources for one in self.of_source(source) if " (" in one.key}.values())
         keys = [_key(one.title.partition(" (")[0], one) for one in near]
         return {key: one.id for key, one in zip(keys, near, strict=True) if keys.count(key) == 1}
 

@@ -9,8 +9,10 @@ from kbc.compiler.model.labels import abbreviates
 from kbc.compiler.topics.phrases import common_key
 from kbc.compiler.topics.wishes import Wishes
 from kbc.facts import Fact, Subject, short_id
+from kbc.store.articles import Passage
+from kbc.store.events import Span
 from kbc.store.index import Index
-from kbc.store.spans import Suppressed
+from kbc.store.spans import Suppressed, span_of
 from kbc.text.excerpts import excerpts
 from kbc.text.size import estimate_tokens
 from kbc.text.terms import content_terms
@@ -31,6 +33,8 @@ class Mention:
     rank: int
     subject: Subject
     passages: list[Fact]
+    spans: dict[str, Span]
+    """By fact id. They are taken while the source is at hand."""
 
     @cached_property
     def key(self) -> str:
@@ -49,7 +53,7 @@ class Planned:
     kind: str
     aliases: list[str]
     sources: list[str]
-    passages: list[Fact]
+    passages: list[Passage]
     other_keys: set[str] = field(default_factory=set)
     """Those of its other names, under one of which it may have had its page."""
 
@@ -77,7 +81,7 @@ def _mentions(index: Index, suppressed: Suppressed) -> Iterable[Mention]:
         for rank, subject in enumerate(source.extraction.reading.subjects if source.extraction.reading else ()):
             passages = [fact for fact in excerpts(source, subject.sentences) if not suppressed.touches(fact)]
             if passages:
-                yield Mention(info.id, rank, subject, passages)
+                yield Mention(info.id, rank, subject, passages, {one.id: span_of(index, one) for one in passages})
 
 
 def _same_subjects(by_name: Mapping[str, list[Mention]], wishes: Wishes) -> list[list[str]]:
@@ -185,7 +189,7 @@ def _commonest(values: Iterable[str]) -> str:
     return Counter(values).most_common(1)[0][0]
 
 
-def _varied(mentions: list[Mention], tokens: int) -> list[Fact]:
+def _varied(mentions: list[Mention], tokens: int) -> list[Passage]:
     """Every source's best passage before any source's next, and more from those whose main subject it is."""
     ranked = sorted(
         ((place + 0.5) * (1 + mention.rank / 4), order, place)
@@ -199,4 +203,5 @@ def _varied(mentions: list[Mention], tokens: int) -> list[Fact]:
         if size <= tokens and fact.text not in chosen:
             chosen[fact.text] = order, fact
             tokens -= size
-    return [fact for _, fact in sorted(chosen.values(), key=lambda pair: (pair[0], pair[1].sentences))]
+    in_order = sorted(chosen.values(), key=lambda pair: (pair[0], pair[1].sentences))
+    return [Passage(fact.id, mentions[order].spans[fact.id]) for order, fact in in_order]
