@@ -105,6 +105,10 @@ class Examiner:
         }
         self._result = RoundTrip()
 
+    def take_as_verified(self, statements: Iterable[str]) -> None:
+        """For the user's own, which a rebuild does not write."""
+        self._verified.update(statements)
+
     def run(self, inspection: Inspection, fixed: list[Question], with_rounds: set[str], seed: int) -> RoundTrip:
         ws, result, rng = self._ws, self._result, random.Random(seed)
         edited = islice(self._edited_statements(inspection), _MOST_EDITS_CHECKED)

@@ -97,6 +97,8 @@ class PageView(Result):
     """Give it to `edit` to refuse a change made from a stale read."""
     rounds: int
     fidelity: float
+    owner: str = "kbc"
+    """ "kbc" or "user"."""
 
 
 @dataclass

@@ -50,6 +50,8 @@ class Publisher:
         self.survey = survey
         self.written: list[str] = []
         self.removed: list[str] = []
+        self.given_up: dict[str, str] = {}
+        """The hash of each file of the user's that a page may replace, since its text is in review."""
         self._occupants = {found.path: found for found in survey.values()}
         self._staged: set[str] = set()
         if not survey:
@@ -183,6 +185,8 @@ class Publisher:
 
     def _clear_the_way(self, record: PageRecord, reader: ReaderParts) -> str | None:
         """Saves whatever else lies at the record's path, and returns the hash of the file there."""
+        if record.path in self.given_up:
+            return self.given_up[record.path]
         if record.path in self._occupants:
             return self._occupants[record.path].sha256
         data = read_if_present(self._ws.root / record.path)

@@ -1,6 +1,6 @@
 """A page that somebody asks for. What they asked is intent, and outlives every rebuild."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict
 from typing import Any
 
@@ -28,7 +28,10 @@ def keep_page(
     brief: str = "",
     outline: Sequence[str] = (),
     statements: Sequence[Mapping[str, Any]] = (),
+    chosen: Sequence[Fact] = (),
+    making_room: Callable[[Writer, str], None] | None = None,
 ) -> Brief:
+    """For a page that is handed over, `chosen` has its evidence, and `making_room` takes the new page's id."""
     title, brief, *headings = (
         " ".join(t.encode("utf-8", "replace").decode().split()) for t in (topic, brief, *outline)
     )
@@ -46,12 +49,14 @@ def keep_page(
     handed_in, facts = _handed_in(ws, statements)
     writer.admit()
     facts = facts or choose_passages(
-        ws, title, " ".join([brief, *headings]).strip(), run.article_prompts.passage_tokens
+        ws, title, " ".join([brief, *headings]).strip(), run.article_prompts.passage_tokens, chosen
     )
     if not facts:
         return Brief(title, "")
     intent = {"title": title, "kind": chosen_kind.name, "brief": brief, "outline": headings, **handed_in}
     evidence = {"facts": [fact.id for fact in facts], "spans": [span_of(ws.index, fact) for fact in facts]}
+    if making_room:
+        making_room(writer, page)
     ws.ledger.add("keep", page=page, pages=[(page, 1, 1)], **intent, **evidence)
     result = Brief(title, "", len(facts), problems=run.update_articles())
     waiting = set(ws.state.set_aside)
