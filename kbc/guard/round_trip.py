@@ -22,6 +22,7 @@ from kbc.store.search_index import SearchIndex
 from kbc.store.spans import Suppressed, resolve_spans, span_of
 from kbc.verifier.judging import PENDING, Case, Checker, Cited
 from kbc.verifier.literals import has_text
+from kbc.verifier.result import JUDGE, SUPPORTED, UNVERIFIED
 from kbc.wiki.contents import Contents, Said
 from kbc.wiki.keys import facts_of_key, is_cited
 from kbc.wiki.statements import Statement
@@ -210,7 +211,17 @@ class Examiner:
         [found] = self._checker.check_all([Case(said.statement.text, passages)])
         if found.rule == PENDING:
             self._ws.notify("The judge has yet to compare an old statement with the new ones. See `kbc jobs`.")
-        return found.verdict == "supported"
+        if found.verdict != UNVERIFIED or found.vetoes_judge or found.rule in (PENDING, JUDGE):
+            return found.verdict == SUPPORTED
+        # With no judge to ask: every figure and name is there, and checked statements restate every sentence.
+        restated = {
+            (fact.source, n)
+            for one in told
+            for fact in map(self._ws.index.fact, one.facts)
+            if fact
+            for n in fact.sentences
+        }
+        return all((fact.source, number) in restated for fact in evidence for number in fact.sentences)
 
     def _is_quoted(self, passage: Fact, statements: list[Statement]) -> bool:
         if any(passage.text in statement.text for statement in statements):

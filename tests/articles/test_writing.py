@@ -284,3 +284,18 @@ def test_an_agent_gets_few_jobs_and_hears_of_refusals_at_once(tmp_path, author):
     waiting = base.jobs().jobs
     assert (WORDING in read(base, MIRROR), base.rebuild().published) == (True, True)
     assert base.jobs().jobs == waiting
+
+
+@pytest.mark.parametrize("means_as_much", [True, False])
+def test_a_rebuild_has_the_judge_compare_an_old_statement_with_the_new(tmp_path, model, author, means_as_much):
+    old, new = "The warden opens the roof.", "The roof is opened by the warden."
+    write(base := make_base(tmp_path, {}, compile=False), "raw/a.md", f"{old}\n")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.delenv("KBC_MODEL")
+        base.compile()
+    careful = author.judge
+    author.judge = lambda text: careful(text) and (means_as_much or text != old)
+    model.script = lambda one: {"claims": [{"sentences": [1], "claim": new}]} if one.job == "facts" else author(one)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("kbc.verifier.judging.checker._PROVABLE_SHARE", 2)  # so that no rule decides it first
+        assert base.rebuild().published == means_as_much
