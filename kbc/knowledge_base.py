@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
 
     from kbc.audit.results import AuditResult
     from kbc.relay.results import RelayResult
+    from kbc.results.adoption import AdoptResult, CheckResult
     from kbc.results.changes import Diff, EditResult, History, Review, RollbackResult
     from kbc.results.doctor import DoctorResult
     from kbc.results.export import ExportResult
@@ -70,6 +72,24 @@ class KnowledgeBase:
         file = Path(report) if report else None
         claims = budget if judge else None
         return audit(Path(folder), raw, wiki, since, file, max_errors, progress or no_progress, history, claims)
+
+    def adopt(self, folder: str | Path | None = None) -> AdoptResult:
+        """Puts the pages that the base's folder has already under the guard, and changes none of them."""
+        from kbc.commands.adopt import adopt
+
+        return self._write(lambda ws: adopt(ws, folder))
+
+    def check(self, *pages: str | Path) -> CheckResult:
+        """Takes in new sources, counts a round for each edited page, and holds the changed statements against raw."""
+        from kbc.commands.check import check
+
+        return self._write(lambda ws: check(ws, pages))
+
+    def hand_over(self, page: str | Path, *, kind: str | None = None, brief: str = "") -> Brief:
+        """Makes one of the user's pages a kept page, written from raw. The old text goes to review."""
+        from kbc.commands.hand_over import hand_over
+
+        return self._write(lambda ws: hand_over(ws, page, kind, brief))
 
     def add(self, *sources: str | Path) -> AddResult:
         """Copies files, folders and URLs into raw/, for the next compile."""
@@ -337,8 +357,30 @@ def create(path: str | Path, wiki: str | None = None, dry_run: bool = False) -> 
     """`KnowledgeBase.init`, with the report that the command prints."""
     from kbc.commands.init import init
 
-    try:
+    with _writing_to(path):
         return init(Path(path).resolve(), wiki, dry_run)
+
+
+def adopt_folder(start: Path, folder: Path | None, progress: Progress) -> AdoptResult:
+    """`KnowledgeBase.adopt`, after making a base if `folder` is in none."""
+    from kbc.commands.adopt import make_base
+
+    given = (start / (folder or "")).resolve()
+    try:
+        base = KnowledgeBase(given, progress=progress)
+    except UsageError:
+        with _writing_to(given):
+            made, wiki = make_base(given)
+        result = KnowledgeBase(made.root, progress=progress).adopt(wiki)
+        result.created, result.notices = made.created, made.notices + result.notices
+        return result
+    return base.adopt(given if folder else None)
+
+
+@contextmanager
+def _writing_to(path: str | Path) -> Iterator[None]:
+    try:
+        yield
     except OSError as error:
         raise StorageError(
             f"{error.filename or path}: {error.strerror}.", "Choose a folder that you can write to."

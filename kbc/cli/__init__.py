@@ -16,8 +16,15 @@ from kbc.cli.terminal import WarningPrinter, print_error
 _PANELS = {
     "Sources in": ["init.init", "sources.add", "sources.compile", "sources.watch", "sources.raw"],
     "Knowledge out": ["asking.query", "asking.search", "knowledge.show", "knowledge.write"],
-    "The guard": ["guard.status", "guard.lint", "guard.rebuild"],
-    "Changes": ["changes.edit", "changes.review", "changes.history", "changes.diff", "changes.rollback"],
+    "The guard": ["adoption.adopt", "adoption.check", "guard.status", "guard.lint", "guard.rebuild"],
+    "Changes": [
+        "changes.edit",
+        "changes.review",
+        "changes.history",
+        "changes.diff",
+        "changes.rollback",
+        "adoption.hand_over",
+    ],
     "Measuring": ["audit.audit", "relay.relay"],
     "Other ways in": [
         "viewing.serve",
@@ -36,7 +43,7 @@ def build_app(wanted: str = "") -> typer.Typer:
     app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode="markdown")
     app.callback(invoke_without_command=True)(global_options)
     commands = [(panel, *command.split(".")) for panel, commands in _PANELS.items() for command in commands]
-    for panel, module, name in [command for command in commands if command[2] == wanted] or commands:
+    for panel, module, name in [command for command in commands if command[2] == wanted.replace("-", "_")] or commands:
         command = getattr(import_module(f"kbc.cli.{module}"), name)
         if isinstance(command, typer.Typer):
             app.add_typer(command, name=name, rich_help_panel=panel)

@@ -157,11 +157,12 @@ def _review_each(base: KnowledgeBase) -> Review:
         say()
         say((f"{number} of {len(items)}", "dim"))
         _show_item(item)
+        meanings = _MEANINGS | ({"keep": "put it back on the page"} if item.owner == "user" else {})
         choices = {action[0]: action for action in item.actions} | {"l": "later", "q": "quit"}
         say(
             advice(
                 " · ".join(
-                    f"`{key}` {name}" + (f": {_MEANINGS[name]}" if name in _MEANINGS else "")
+                    f"`{key}` {name}" + (f": {meanings[name]}" if name in meanings else "")
                     for key, name in choices.items()
                 )
             )

@@ -97,6 +97,8 @@ def _show_status(result: Status) -> None:
         say("Judge: ", (str(result.judge), "dim" if result.judge.trusted else "yellow"))
     last = f", the last on {guard.last_rebuild[:10]}" if guard.last_rebuild else ""
     state = ("tripped", "bold red") if guard.tripped else ("clear", "green")
+    if result.unwatched and not guard.tripped:
+        state = (f"not watching {counted(len(result.unwatched), 'page')}", "yellow")
     say(
         "Guard: ",
         state,
@@ -111,11 +113,19 @@ def _show_status(result: Status) -> None:
         table(("Page", "Rounds", "Fidelity", ""), (_page_row(page, guard) for page in with_rounds[:_PAGES_SHOWN]))
         say_more(len(with_rounds), _PAGES_SHOWN)
     elif result.pages:
-        say("Every page is as compiled: no rounds, fidelity 100%.")
+        say(f"{_untouched(result)}: no rounds, fidelity 100%.")
+    if inherited := sum(page.inherited for page in result.pages):
+        say((f"{counted(inherited, 'statement')} came with your pages unproved. `kbc audit` looks into them.", "dim"))
     if result.next:
         say()
     for step in result.next:
         say(("Next: ", "cyan"), advice(step))
+
+
+def _untouched(result: Status) -> str:
+    if any(page.owner == "user" for page in result.pages):
+        return "No watched page has been edited since it was adopted or rebuilt"
+    return "Every page of kbc's is as compiled" if result.unwatched else "Every page is as compiled"
 
 
 def _page_row(page: PageStatus, guard: GuardStatus) -> list[Piece]:

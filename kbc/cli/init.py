@@ -45,6 +45,8 @@ def _show_init(result: InitResult) -> None:
             say(path, indent=2)
         say_more(len(result.collisions), _LISTED)
         say(advice("To keep them in place, give kbc a folder of its own first: `kbc init --wiki NAME`."))
+    if result.topics or result.collisions:
+        say(advice("To guard the wiki that you have instead of compiling a second one, run `kbc adopt`."))
     if result.created and not result.dry_run:
         enter = "" if Path(result.root) == Path.cwd() else f"`cd {shell_word(result.root)}`, "
         say(advice(f"Next: {enter}{'' if result.has_sources else '`kbc add PATH`, then '}`kbc compile`."))

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable, Set
 
+from kbc.adoption.findings import finding_of
 from kbc.compiler.choice import EngineRun
 from kbc.compiler.settled import is_settled
 from kbc.guard.writer import Writer
@@ -12,6 +13,7 @@ from kbc.query.filing.again import answer_again, due_for_an_answer
 from kbc.raw.scan import RawChanges, scan_raw
 from kbc.raw.selection import all_paths, only
 from kbc.results.sources import CompileResult
+from kbc.text.size import shorten
 from kbc.workspace import Workspace
 
 
@@ -22,6 +24,10 @@ def compile(
     if dry_run:
         return _estimate(ws)
     writer, hindrance, pins = Writer(ws, typing), "", dict(ws.state.pins)
+    for page, fault in writer.inspection.user_wiki.news:
+        if fault["kind"] != "pending":
+            found = finding_of(page, fault)
+            ws.notify(f"{found.page}:{found.line} {found.rule}: “{shorten(found.text, 200)}” {found.message}")
     if not typing and not unsettled():
         if ws.settings.guard.on_trip == "block":
             writer.admit()
@@ -60,7 +66,7 @@ def apply_changes(writer: Writer, changes: RawChanges) -> CompileResult:
 
         if first:
             run.record()
-        report = update_sources(ws, run.engine, changes)
+        report = update_sources(ws, run.source_engine, changes)
         clear_jobs(ws.root, "facts", "read", but=run.llm.awaited if run.llm else ())
         ws.index.search.flush()
         result.compiled, result.retired, result.problems = report.compiled, report.retired, report.problems
@@ -71,7 +77,7 @@ def apply_changes(writer: Writer, changes: RawChanges) -> CompileResult:
         publisher = writer.publish(writer.plan())
         result.written, result.removed = publisher.written, publisher.removed
     result.usage = run.usage()
-    if first and not survey and result.compiled:
+    if first and not survey and result.compiled and ws.compiles_a_wiki:
         from kbc.guard.snapshot import take_snapshot
 
         snapshot = os.urandom(6).hex()
@@ -92,7 +98,7 @@ def _estimate(ws: Workspace) -> CompileResult:
     from kbc.compiler.sources import update_sources
 
     changes, run = scan_raw(ws), EngineRun(ws, recorded_model(ws), dry_run=True)
-    report = update_sources(ws, run.engine, changes)
+    report = update_sources(ws, run.source_engine, changes)
     ws.index.search.flush()
     report.problems += run.update_articles()
     result = CompileResult(compiled=report.compiled, retired=report.retired, problems=report.problems, dry_run=True)
@@ -109,5 +115,6 @@ def prepare_search(ws: Workspace) -> None:
 
 def _with_totals(ws: Workspace, result: CompileResult) -> CompileResult:
     result.sources, result.pages = len(ws.index.sources), sum(record.counts_rounds for record in ws.manifest)
+    result.pages += len(ws.state.user_pages)
     result.facts, result.jobs = sum(info.facts for info in ws.index.sources.values()), len(pending_jobs(ws.root))
     return result

@@ -6,6 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from kbc.adoption.naming import find_user_page
 from kbc.compiler.choice import EngineRun, judge_use
 from kbc.errors import GuardError, UsageError
 from kbc.facts import checked_by
@@ -42,13 +43,13 @@ def edit(
     approved: bool = False,
 ) -> EditResult:
     writer = Writer(ws)
+    if (own := find_user_page(writer.inspection.user_wiki, name)) and own.exists:
+        _refuse_a_stale_read(own.path, own.hash, expected_hash)
+        return _edit_users(writer, own.id, replacements, instruction, approved)
     found = find_page(ws, writer.inspection.survey, name)
     if not found.record.counts_rounds:
         raise UsageError(f"{found.path} is made from the other pages.", "Edit those instead.")
-    if expected_hash and page_hash(found) != expected_hash.lower()[:12]:
-        raise GuardError(
-            f"{found.path} has changed since you read it.", "Read it again with `kbc show`, and redo the edit."
-        )
+    _refuse_a_stale_read(str(found.path), page_hash(found), expected_hash)
     writer.admit()
     writer.settle()
     found = find_page(ws, writer.inspection.survey, found.record.id)
@@ -68,6 +69,33 @@ def edit(
     result.usage = result.usage or judge_use(ws)
     if now := writer.inspection.survey.get(found.record.id):
         result.rounds, result.hash = len(ws.rounds_of(now.record)), page_hash(now)
+    return result
+
+
+def _refuse_a_stale_read(path: str, hash: str, expected: str | None) -> None:
+    if expected and hash != expected.lower()[:12]:
+        raise GuardError(f"{path} has changed since you read it.", "Read it again with `kbc show`, and redo the edit.")
+
+
+def _edit_users(
+    writer: Writer, page_id: str, replacements: Sequence[Replacement], instruction: str, approved: bool
+) -> EditResult:
+    from kbc.commands.user_pages import edit_user_page
+
+    ws = writer.ws
+    writer.admit()
+    writer.publish(None)
+    page = next(page for page in writer.inspection.user_wiki.pages if page.id == page_id)
+    result, text = EditResult(page.path, rebuild=writer.rebuilt), decode_page(page.data)
+    if instruction:
+        replacements = _proposed(ws, instruction, text[body_start(text) :], result)
+    if replacements:
+        data = encode_like(page.data, _replaced(page.path, text, replacements))
+        edit_user_page(writer, page, data, replacements, approved, result)
+    if result.applied:
+        result.rebuild = writer.conclude()
+    result.usage = result.usage or judge_use(ws)
+    result.rounds, result.hash = writer.inspection.user_wiki.rounds(page), page.hash
     return result
 
 

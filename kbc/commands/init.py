@@ -9,7 +9,7 @@ from kbc.config import SETTINGS_FILE, check_wiki_folder, load_settings, settings
 from kbc.errors import UsageError
 from kbc.results.sources import InitResult
 from kbc.store.files import read_if_present, write_atomically
-from kbc.store.layout import CACHE, CHECKS, INSTRUCTIONS, KINDS, LEDGER, LOCAL, MANIFEST, RAW, TOPICS
+from kbc.store.layout import ADOPTED, CACHE, CHECKS, INSTRUCTIONS, KINDS, LEDGER, LOCAL, MANIFEST, RAW, TOPICS
 from kbc.store.ledger import append_events, new_event, read_events
 from kbc.store.schema_files import AGENT_SECTION, read_text
 
@@ -29,6 +29,24 @@ kbc compiles `raw/` into `{{wiki}}/`. Pages are build output: do not rewrite the
 - Remarks of your own go under a page's `## Notes` heading.
 - `kbc status` says what to do next, and `kbc jobs` lists any prompts that wait for you. Every command takes `--json`.
 """
+_ADOPTED_INSTRUCTIONS = f"""\
+# What this wiki is for
+
+It collects the facts of the sources in `raw/`, each with its citation.
+
+{AGENT_SECTION}
+
+The pages are yours to write. kbc counts the edits to each, and holds what changes against `raw/`.
+
+- After changing pages, run `kbc check`. It names each statement that strays from raw, and what raw says.
+- Change only the sentences that need it, and name on each page the files in `raw/` that it draws on.
+- Mark a thought of your own with `(inferred)`.
+- To find evidence, run `kbc query "QUESTION"` or `kbc search "WORDS"`. `kbc show FACT` prints a citation's quote.
+- To add knowledge, run `kbc add PATH`. Never change a file in `raw/`.
+- When `kbc check` says that the guard has tripped, stop editing and tell the user.
+- `kbc status` says what to do next, and `kbc jobs` lists any prompts that wait for you. Every command takes `--json`.
+"""
+_MERGED_COPIES = f"{ADOPTED}/*"
 _POINTER = f"""\
 This folder is a kbc knowledge base. Read [{INSTRUCTIONS}]({INSTRUCTIONS}) before you change anything in it.
 """
@@ -48,7 +66,7 @@ _TOPICS = """\
 """
 
 
-def init(root: Path, wiki: str | None, dry_run: bool) -> InitResult:
+def init(root: Path, wiki: str | None, dry_run: bool, adopting: bool = False) -> InitResult:
     existed = (root / SETTINGS_FILE).exists()
     compiled = (root / MANIFEST).exists()
     current = load_settings(root).wiki if existed else "wiki"
@@ -62,18 +80,19 @@ def init(root: Path, wiki: str | None, dry_run: bool) -> InitResult:
     files = {INSTRUCTIONS: _INSTRUCTIONS.format(wiki=wiki), CHECKS: _CHECKS, TOPICS: _TOPICS, KINDS: DEFAULT_KINDS}
     files |= {"AGENTS.md": _POINTER, "CLAUDE.md": f"{_POINTER}\n@{INSTRUCTIONS}\n"}
     files[SETTINGS_FILE] = settings_template(style="articles", **({} if wiki == "wiki" else {"wiki": wiki}))
-    if not compiled:
-        files[TOPICS] += _adopt(root, wiki, result)
+    if not compiled and not adopting:
+        files[TOPICS] += _topics_of_existing_wiki(root, wiki, result)
     changes = {path: text.encode() for path, text in files.items() if not (root / path).exists()}
     for path in ("AGENTS.md", "CLAUDE.md"):
         if path not in changes and INSTRUCTIONS.encode() not in (root / path).read_bytes():
             result.notices.append(f"Your {path} is unchanged. Add a line to it that points agents to {INSTRUCTIONS}.")
     if existed and wiki != current:
         changes |= _other_wiki_folder(root, current, wiki)
-    changes = _git_lines(root, wiki) | changes
+    is_adopted = adopting or (root / ADOPTED).exists()
+    changes = _git_lines(root, [_MERGED_COPIES] if is_adopted else _merged_listings(wiki)) | changes
     result.created = list(changes)
     if not dry_run:
-        for folder in (RAW, wiki):
+        for folder in (RAW,) if is_adopted else (RAW, wiki):
             (root / folder).mkdir(parents=True, exist_ok=True)
         if not has_events:
             append_events(root, [new_event("init", 1)])
@@ -91,7 +110,7 @@ def _check_folders(root: Path, wiki: str) -> None:
             raise UsageError(f"{root / folder} is a file, and kbc needs a folder of that name.", "Rename the file.")
 
 
-def _adopt(root: Path, wiki: str, result: InitResult) -> str:
+def _topics_of_existing_wiki(root: Path, wiki: str, result: InitResult) -> str:
     """Notes in `result` what the folder holds already, and returns the topics to add to a new topics.yaml."""
     folders = [child for child in root.glob("*/") if not child.name.startswith(".") and child.name != "schema"]
     if not any(next(folder.glob("*"), None) for folder in folders):
@@ -118,14 +137,32 @@ def _other_wiki_folder(root: Path, old: str, new: str) -> dict[str, bytes]:
     return changes
 
 
-def _git_lines(root: Path, wiki: str) -> dict[str, bytes]:
+def changes_for_adoption(root: Path, wiki: str, compiles_a_wiki: bool) -> dict[str, bytes]:
+    """What `init` wrote and no longer holds once the pages are the user's."""
+    changes = _git_lines(root, [_MERGED_COPIES])
+    if not compiles_a_wiki:
+        data = changes.get(".gitattributes") or (root / ".gitattributes").read_bytes()
+        listings = {f"{path} merge=union".encode() for path in _merged_listings(wiki)}
+        if not listings.isdisjoint(data.splitlines()):
+            kept = (line for line in data.splitlines(keepends=True) if line.rstrip() not in listings)
+            changes[".gitattributes"] = b"".join(kept)
+        if read_text(root, INSTRUCTIONS) == _INSTRUCTIONS.format(wiki=wiki):
+            changes[INSTRUCTIONS] = _ADOPTED_INSTRUCTIONS.encode()
+    return changes
+
+
+def _merged_listings(wiki: str) -> list[str]:
     pages = wiki.replace(" ", "[[:space:]]")
+    return [f"{pages}/**/index.md", f"{pages}/log.md"]
+
+
+def _git_lines(root: Path, merged: list[str]) -> dict[str, bytes]:
     wanted = {
         ".gitignore": [f"{LOCAL}/", f"{CACHE}/"],
         ".gitattributes": [
             f"{RAW}/** -text",
             ".kbc/** -text",
-            *(f"{path} merge=union" for path in (LEDGER, MANIFEST, f"{pages}/**/index.md", f"{pages}/log.md")),
+            *(f"{path} merge=union" for path in (LEDGER, MANIFEST, *merged)),
         ],
     }
     changes = {}

@@ -5,8 +5,10 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from kbc.adoption.findings import user_findings
 from kbc.commands.status import source_changes, steady_inspection
 from kbc.errors import UsageError
+from kbc.guard.findings import as_sentence, drift_findings
 from kbc.guard.limits import Inspection
 from kbc.markdown.addresses import resolve_address
 from kbc.markdown.front_matter import find_front_matter
@@ -24,18 +26,18 @@ from kbc.store.stamps import Stamps
 from kbc.text.size import PAGE_TOKENS, estimate_tokens, shorten
 from kbc.text.terms import terms
 from kbc.wiki.draft import DISAGREEMENT
-from kbc.wiki.keys import FACT_ID, facts_of_key
+from kbc.wiki.keys import FACT_ID
 from kbc.wiki.page import PageFile, decode_page, read_page
 from kbc.wiki.statements import Statement, parse_statements
 from kbc.workspace import Workspace
 
 RULES = {
-    "altered-statement": "A statement that kbc wrote was changed, and raw does not support the new wording.",
+    "altered-statement": "A statement was changed, and raw does not support the new wording.",
     "unsupported-statement": "Raw does not support an added line, or a cited line under Notes.",
     "changed-raw": "A pinned source has changed or is missing, or a source cannot be read.",
     "conflict-markers": "Git left conflict markers in a page.",
     "stray-page": "A copy of a page, as a merge or a sync can leave, that kbc no longer keeps up to date.",
-    "deleted-statement": "A statement that kbc wrote is gone.",
+    "deleted-statement": "A statement that kbc wrote, or that raw supports on your own page, is gone.",
     "broken-citation": "A citation names no fact, or leads to another file than its fact's source.",
     "broken-link": "A link leads to no file.",
     "invalid-front-matter": "The front matter is not valid YAML, or lacks the page's `type` or `id`.",
@@ -69,11 +71,12 @@ def lint(ws: Workspace, ignore: Sequence[str] = ()) -> LintResult:
     inspection = steady_inspection(ws)
     files = list(_read_files(ws, inspection))
     findings = [
-        *_drift(inspection),
+        *drift_findings(inspection),
+        *user_findings(inspection.user_wiki, inspection.user_wiki.pages),
         *(finding for file in files if file.record for finding in (*_form(file), *_citations(ws, file))),
         *_stray_pages(files),
-        *_links(ws, files),
-        *(() if "contradiction" in ignore else _contradictions(ws, files)),
+        *(finding for finding in _links(ws, files) if _is_kbcs_concern(inspection, finding)),
+        *(() if "contradiction" in ignore or not files else _contradictions(ws, files)),
         *(() if "stale-answer" in ignore else _stale_answers(ws)),
         *(() if "duplicate-topic" in ignore else _duplicate_topics(ws)),
         *(Finding(p.path, 1, "changed-raw", p.kind, f"{p.message} {p.fix}") for p in source_changes(ws).problems),
@@ -84,39 +87,26 @@ def lint(ws: Workspace, ignore: Sequence[str] = ()) -> LintResult:
         ),
     ]
     for finding in findings:
-        finding.severity = "warning" if finding.rule in _WARNINGS else "error"
+        finding.severity = "warning" if finding.rule in _WARNINGS else finding.severity
     order = {rule: rank for rank, rule in enumerate(RULES)}
     findings.sort(key=lambda finding: (order[finding.rule], finding.page, finding.line))
     return LintResult([finding for finding in findings if finding.rule not in ignore])
+
+
+def _is_kbcs_concern(inspection: Inspection, finding: Finding) -> bool:
+    """How adopted pages link is inherited, and without kbc's indexes nothing need link to its pages."""
+    is_adopted = any(page.path == finding.page for page in inspection.user_wiki.pages)
+    return not is_adopted and (inspection.ws.compiles_a_wiki or finding.rule != "orphan")
 
 
 def _read_files(ws: Workspace, inspection: Inspection) -> Iterator[_File]:
     records = {found.path: found.record for found in inspection.survey.values()}
     for file in sorted((ws.root / ws.settings.wiki).rglob("*.md")):
         path = file.relative_to(ws.root).as_posix()
-        if "/." not in path and file.is_file():
+        if "/." not in path and file.is_file() and (ws.compiles_a_wiki or path in records):
             page, record = read_page(data := file.read_bytes()), records.get(path)
             statements = parse_statements(page.body, page.body_line, record.known_keys() if record else ())
             yield _File(path, record, data, page, statements, parse_statements(page.reader.notes, page.notes_line))
-
-
-def _drift(inspection: Inspection) -> Iterator[Finding]:
-    for page, fidelity in inspection.fidelity.items():
-        found = inspection.survey[page]
-        path = found.path or found.record.path
-        repair = "`kbc rebuild`" if found.record.counts_rounds else "`kbc compile`"
-        for _, statement, fault in fidelity.corrupted:
-            yield Finding(
-                path, statement.line, "altered-statement", statement.text, f"{_sentence(fault)} {repair} repairs it."
-            )
-        for statement, fault in fidelity.unsupported:
-            message = f"{_sentence(fault)} Your own words belong under Notes."
-            yield Finding(path, statement.line, "unsupported-statement", statement.text, message)
-        for key in fidelity.deleted:
-            fact = next(filter(None, map(inspection.ws.index.fact, facts_of_key(key))), None)
-            yield Finding(
-                path, 1, "deleted-statement", fact.text if fact else "", f"It is gone. {repair} puts it back."
-            )
 
 
 def _form(file: _File) -> Iterator[Finding]:
@@ -177,7 +167,7 @@ def _citations(ws: Workspace, file: _File) -> Iterator[Finding]:
     for statement in file.notes:
         facts = [fact for fact in map(ws.index.fact, statement.facts) if fact]
         if facts and statement.text and (claim := check_against(ws, statement.claim, facts)).verdict != "supported":
-            message = f"{_sentence(claim.reason)} Correct the note, or remove its citation."
+            message = f"{as_sentence(claim.reason)} Correct the note, or remove its citation."
             yield Finding(file.path, statement.line, "unsupported-statement", statement.text, message)
 
 
@@ -274,7 +264,3 @@ def _duplicate_topics(ws: Workspace) -> Iterator[Finding]:
     for first, second in pairs:
         message = f"It may mean the same as {topics[first].path}. If so, list it as an alias in {TOPICS}."
         yield Finding(topics[second].path, 1, "duplicate-topic", topics[second].title, message)
-
-
-def _sentence(reason: str) -> str:
-    return reason[:1].upper() + reason[1:].rstrip(".") + "."

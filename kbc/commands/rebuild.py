@@ -30,7 +30,7 @@ def rebuild(ws: Workspace, if_due: bool, fresh: bool, dry_run: bool, accept: boo
         return result
     model = recorded_model(ws) if if_due else asked_model(ws)
     style = "" if if_due else asked_style(ws.settings, model)
-    result = run_rebuild(ws, writer.inspection, RebuildOptions(model, fresh, dry_run, accept, seed, style))
+    result = run_rebuild(ws, writer.inspection, RebuildOptions(model, fresh, dry_run, accept, seed, style, asked=True))
     if result.published:
         prepare_search(ws)
         if jobs := len(pending_jobs(ws.root)):

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from kbc.commands.compile import apply_changes
 from kbc.commands.edit import edit
 from kbc.commands.file_back import file_back
+from kbc.commands.user_pages import actions_for, put_back
 from kbc.errors import GuardError, UsageError
 from kbc.guard.writer import Writer
 from kbc.markdown.fences import fenced
@@ -64,7 +65,9 @@ def _chosen(ws: Workspace, action: str, names: Sequence[str]) -> list[SetAside]:
 
 def _carry_out(writer: Writer, action: str, event: SetAside, result: Review) -> None:
     ws = writer.ws
-    if action == "keep":
+    if action == "keep" and "owner" in event:
+        put_back(writer, event)
+    elif action == "keep":
         _keep(writer, event)
     elif action == "promote":
         _promote(writer, event, result)
@@ -88,6 +91,8 @@ def _find(ws: Workspace, name: str) -> SetAside:
 
 
 def _actions(event: SetAside) -> list[str]:
+    if "owner" in event:
+        return actions_for(event)
     if event["reason"] == "held":
         return ["approve", *(["keep"] if event["text"].strip() else []), "drop"]
     if event["reason"] == "deleted":
@@ -118,7 +123,8 @@ def _as_a_source(event: SetAside) -> str:
 def _item(ws: Workspace, event: SetAside) -> ReviewItem:
     facts, note = resolve_spans(ws.index, event.get("spans", ())) or [], event.get("note", "")
     statements = parse_statements(event["text"])
-    if event["reason"] in ("altered", "added") and len(statements) == 1 and statements[0].claim:
+    is_typed_over_kbcs = event["reason"] in ("altered", "added") and "owner" not in event
+    if is_typed_over_kbcs and len(statements) == 1 and statements[0].claim:
         claim = ground(ws, statements[0].claim, statements[0].facts)
         facts = facts or (claim.facts if claim.verdict != "unverified" else [])
         # If the words hold, what the person changed is a link, a citation or a remark after it.
@@ -132,9 +138,8 @@ def _item(ws: Workspace, event: SetAside) -> ReviewItem:
         if event["reason"] == "held" and "original" in event
         else event.get("original", "")
     )
-    return ReviewItem(
-        event["id"], page, event["reason"], text, original, note, evidence, _actions(event), event["at"], event["text"]
-    )
+    described = (event["id"], page, event["reason"], text, original, note, evidence, _actions(event), event["at"])
+    return ReviewItem(*described, event.get("typed") or event["text"], event.get("owner", "kbc"))
 
 
 def _keep(writer: Writer, event: SetAside) -> None:
@@ -180,7 +185,12 @@ def _approve(ws: Workspace, event: SetAside, result: Review) -> None:
         filed = file_back(ws, event["title"], event["statements"], approved=True)
         result.rebuild = filed.rebuild or result.rebuild
         return
-    edited = edit(ws, event["path"], [(old, new) for old, new in event["replacements"]], approved=True)
+    edited = edit(
+        ws,
+        event["page" if "owner" in event else "path"],
+        [(old, new) for old, new in event["replacements"]],
+        approved=True,
+    )
     if not edited.applied:
         raise GuardError(
             f"Item {event['id']} no longer passes: {'; '.join(edited.reasons)}.", "Drop it, and make the edit again."

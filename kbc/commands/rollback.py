@@ -3,6 +3,7 @@
 import os
 from dataclasses import replace
 
+from kbc.adoption.snapshots import restore_user_pages
 from kbc.compiler.plan import Plan
 from kbc.guard.snapshot import snapshot_files, take_snapshot
 from kbc.guard.writer import Writer
@@ -31,6 +32,8 @@ def rollback(ws: Workspace, name: str | None) -> RollbackResult:
     survey, event_id = writer.inspection.survey, os.urandom(6).hex()
     live = [event["id"] for event in ws.state.live_rounds()]
     take_snapshot(ws, ws.index, survey, "before a rollback", event_id, live, ws.state.engine)
+    with open_snapshots(ws.root) as snapshots:
+        restored = restore_user_pages(writer.inspection.user_wiki, snapshots, snapshot)
 
     for source in filter(None, map(decode_source, facts)):
         pin = ws.state.pins[source.id]
@@ -50,7 +53,7 @@ def rollback(ws: Workspace, name: str | None) -> RollbackResult:
     if current:
         ws.notify(f"{len(current)} of the snapshot's pages rest on what has changed since, and stay current.")
     written = writer.publish(plan).written
-    return RollbackResult(snapshot.id, written, ws.rounds.total)
+    return RollbackResult(snapshot.id, written + restored, ws.rounds.total)
 
 
 def _facts_to_restore(ws: Workspace, snapshots: Snapshots, snapshot: Snapshot) -> list[bytes]:

@@ -2,6 +2,8 @@
 
 from pathlib import Path
 
+from kbc.adoption.naming import find_user_page
+from kbc.adoption.wiki import UserWiki
 from kbc.document import Sentence
 from kbc.guard.fidelity import measure_fidelity
 from kbc.results.knowledge import FactView, PageView
@@ -18,7 +20,12 @@ _CONTEXT_SENTENCES = 2
 def show(ws: Workspace, name: str | Path) -> PageView | FactView:
     if FACT_ID.fullmatch(str(name)) and (view := _show_fact(ws, str(name))):
         return view
-    found = find_page(ws, survey_wiki(ws), name)
+    survey = survey_wiki(ws)
+    wiki = UserWiki(ws, survey)
+    if (page := find_user_page(wiki, name)) and page.exists:
+        described = (page.path, page.id, page.title, decode_page(page.data), page.hash)
+        return PageView(*described, wiki.rounds(page), wiki.fidelity(page), owner="user")
+    found = find_page(ws, survey, name)
     data = (ws.root / str(found.path)).read_bytes()
     found.sha256, record = sha256(data), found.record
     rounds, fidelity = len(ws.rounds_of(record)), measure_fidelity(ws, found).score

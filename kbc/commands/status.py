@@ -1,7 +1,10 @@
 """The state of a base at a glance, and what to do next."""
 
 import time
+from collections import Counter
 
+from kbc.adoption.pages import UserPage, unwatched_files
+from kbc.adoption.wiki import UserWiki
 from kbc.guard.fidelity import Fidelity
 from kbc.guard.limits import Inspection, inspect
 from kbc.models.jobs import AGENT, pending_jobs
@@ -57,6 +60,9 @@ def status(ws: Workspace) -> Status:
         problems=changes.problems,
         notices=[f"{info.path}: {info.warnings}" for info in ws.index.sources.values() if info.warnings],
     )
+    wiki = inspection.user_wiki
+    result.pages += [_user_page_status(wiki, page) for page in wiki.pages]
+    result.unwatched = unwatched_files(ws, (*wiki.kbcs, *(page.path for page in wiki.pages)))
     result.next = _next_steps(inspection, result)
     return result
 
@@ -106,10 +112,28 @@ def _page_status(inspection: Inspection, found: FoundPage) -> PageStatus:
     return page
 
 
+def _user_page_status(wiki: UserWiki, page: UserPage) -> PageStatus:
+    faults = Counter(fault["kind"] for fault in wiki.faults(page).values())
+    return PageStatus(
+        page.path,
+        wiki.rounds(page),
+        wiki.fidelity(page),
+        page.title,
+        pending_edit=page.has_new_edit,
+        deleted=faults["deletion"],
+        corrupted=faults["corruption"],
+        unsupported_additions=faults["unsupported"],
+        owner="user",
+        inherited=page.row.get("standings", {}).get("inherited", 0) if page.row else 0,
+    )
+
+
 def _next_steps(inspection: Inspection, result: Status) -> list[str]:
     steps = [_rebuild_step(inspection.ws, result), _compile_step(inspection, result)]
     if not result.guard.tripped and any(page.fidelity < 1 or page.unsupported_additions for page in result.pages):
         steps.append("Run `kbc lint` to see what was changed by hand.")
+    if result.unwatched:
+        steps.append(f"Run `kbc adopt` to guard {counted(len(result.unwatched), 'page')} that kbc did not write.")
     if outdated := worth_rereading(inspection.ws):
         steps.append(f"Run `kbc raw reread`: {counted(len(outdated), 'source')} would now be read better.")
     if result.review:
@@ -136,13 +160,18 @@ def _rebuild_step(ws: Workspace, result: Status) -> str:
 
 def _compile_step(inspection: Inspection, result: Status) -> str:
     ws = inspection.ws
+    if result.unwatched and not ws.state.pins:
+        return "Run `kbc compile` only if you want a second wiki, written by kbc."
     if result.pending_sources:
         return f"Run `kbc compile`: {counted(len(result.pending_sources), 'change')} in raw/ to take in."
-    if ws.state.pins and (not inspection.survey or ws.state.pins.keys() - ws.index.sources.keys()):
+    has_no_wiki = ws.compiles_a_wiki and not inspection.survey
+    if ws.state.pins and (has_no_wiki or ws.state.pins.keys() - ws.index.sources.keys()):
         return "Run `kbc compile`: pages or facts are missing."
     if any(found.conflicted for found in inspection.survey.values()):
         return "Run `kbc compile` to settle git's conflict markers."
-    unwritten = result.model == AGENT and result.style == ARTICLES and not ws.index.get("articles")
+    unwritten = (
+        result.model == AGENT and result.style == ARTICLES and ws.compiles_a_wiki and not ws.index.get("articles")
+    )
     if (
         not result.jobs
         and ws.state.pins

@@ -12,6 +12,7 @@ from watchdog.events import FileSystemEvent, FileSystemEventHandler
 from watchdog.observers import Observer
 from watchdog.observers.polling import PollingObserver
 
+from kbc.adoption.wiki import UserWiki
 from kbc.commands.compile import compile
 from kbc.config import load_settings
 from kbc.errors import KbcError
@@ -20,6 +21,7 @@ from kbc.progress import Progress
 from kbc.raw.ignore import IGNORE_FILE, load_ignore
 from kbc.results.sources import CompileResult
 from kbc.store.layout import RAW
+from kbc.store.ledger import Ledger
 from kbc.wiki.survey import survey_wiki
 from kbc.workspace import Workspace
 
@@ -97,10 +99,15 @@ class _Watcher:
 
     def _look_at_pages(self, ws: Workspace) -> None:
         """A page is being typed in if its file changed and kbc's record of it did not."""
-        found = {page: found for page, found in survey_wiki(ws).items() if found.record.counts_rounds}
+        survey = survey_wiki(ws)
+        found = {page: found for page, found in survey.items() if found.record.counts_rounds}
+        theirs = {page.id: page for page in UserWiki(ws, survey).pages}
         baselines = {page: found.record.text + found.record.lines for page, found in found.items()}
-        self._pages.note({page: (found.path, found.sha256) for page, found in found.items()})
+        versions = {page: (found.path, found.sha256) for page, found in found.items()}
+        self._pages.note(versions | {name: (one.path, ws.stamps.sha256(one.path)) for name, one in theirs.items()})
         for page in self._pages.moving():
+            if page in theirs and theirs[page].is_as_recorded:
+                self._pages.forget(page)
             by_kbc = baselines.get(page) != self._baselines.get(page)
             if by_kbc and not (page in found and found[page].has_new_edit):
                 self._pages.forget(page)
@@ -132,7 +139,7 @@ class _Watcher:
 
 def watch(root: Path, progress: Progress, poll: bool, stop: threading.Event) -> Iterator[CompileResult | KbcError]:
     watcher, wake = _Watcher(root, progress), threading.Event()
-    with _observing(root, [RAW, "schema", load_settings(root).wiki], poll, wake):
+    with _observing(root, [RAW, "schema", *_page_folders(root)], poll, wake):
         while not stop.is_set():
             if wake.is_set() or time.monotonic() >= watcher.look_at:
                 wake.clear()
@@ -141,13 +148,19 @@ def watch(root: Path, progress: Progress, poll: bool, stop: threading.Event) -> 
             stop.wait(_TICK_SECONDS)
 
 
+def _page_folders(root: Path) -> set[str]:
+    state, wiki = Ledger(root).state, load_settings(root).wiki
+    return {*([wiki] if state.compiles_into(wiki) else []), *([state.adoption["folder"]] if state.adoption else [])}
+
+
 class _Waker(FileSystemEventHandler):
     def __init__(self, wake: threading.Event) -> None:
         self._wake = wake
 
     def on_any_event(self, event: FileSystemEvent) -> None:
         # Looking at files opens them, which must not prompt another look.
-        if event.event_type not in ("opened", "closed_no_write"):
+        # Nor must the caches, where the whole base is the adopted folder.
+        if event.event_type not in ("opened", "closed_no_write") and ".kbc" not in Path(str(event.src_path)).parts:
             self._wake.set()
 
 

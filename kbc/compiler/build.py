@@ -1,12 +1,18 @@
 """Putting a plan into the wiki, with the indexes and the log that follow from it."""
 
-from kbc.compiler.plan import Plan
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
 from kbc.facts import short_id
 from kbc.store.articles import decode_section
 from kbc.store.spans import resolve_spans
 from kbc.wiki.listings import index_pages, log_page
 from kbc.wiki.publish import Publisher
 from kbc.workspace import Workspace
+
+if TYPE_CHECKING:
+    from kbc.compiler.plan import Plan
 
 
 def place_plan(ws: Workspace, publisher: Publisher, plan: Plan, repair: bool = False) -> None:
@@ -24,7 +30,7 @@ def place_plan(ws: Workspace, publisher: Publisher, plan: Plan, repair: bool = F
 def publish(ws: Workspace, publisher: Publisher, plan: Plan | None) -> None:
     """Without a plan only events are recorded, and the index vouches for no more pages than it did."""
     plan_is_current = plan is not None or ws.index.get("manifest") == ws.manifest.sha256
-    if plan is not None or ws.manifest.families:
+    if ws.compiles_a_wiki and (plan is not None or ws.manifest.families):
         _place_listings(ws, publisher)
     if plan is not None:
         ws.index.set("plan", plan.memory)

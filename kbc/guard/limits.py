@@ -4,7 +4,10 @@ from collections.abc import Container, Iterable
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import cached_property
+from typing import NamedTuple
 
+from kbc.adoption.wiki import UserWiki
+from kbc.config import GuardSettings
 from kbc.guard.fidelity import Fidelity, measure_fidelity
 from kbc.store.layout import INSTRUCTIONS
 from kbc.store.schema_files import instructions_digest
@@ -16,12 +19,23 @@ from kbc.workspace import Workspace
 _PAGES_NAMED = 3
 
 
+class _Wear(NamedTuple):
+    path: str
+    rounds: int
+    has_new_edit: bool
+    fidelity: float
+
+
 @dataclass
 class Inspection:
     """The wiki as it stands on disk."""
 
     ws: Workspace
     survey: Survey
+
+    @cached_property
+    def user_wiki(self) -> UserWiki:
+        return UserWiki(self.ws, self.survey)
 
     @cached_property
     def fidelity(self) -> dict[str, Fidelity]:
@@ -46,23 +60,11 @@ class Inspection:
     def reasons(self) -> list[str]:
         """Why the guard is tripped. An outside edit counts even before it is recorded."""
         ws, limits = self.ws, self.ws.settings.guard
-        pages = self.pages
-        with_rounds = [(found, len(ws.rounds_of(found.record)) + found.has_new_edit) for found in pages]
-        reasons = _some(
-            f"{found.record.path} has {counted(rounds, 'round')} (max_page_rounds is {limits.max_page_rounds})"
-            for found, rounds in with_rounds
-            if rounds >= limits.max_page_rounds
-        )
-        total = ws.rounds.total + sum(found.has_new_edit for found in pages)
-        if total >= limits.max_total_rounds:
-            reasons.append(
-                f"{counted(total, 'write')} since the last rebuild (max_total_rounds is {limits.max_total_rounds})"
-            )
-        reasons += _some(
-            f"{found.record.path} has fidelity {self.score(found):.3f} (min_fidelity is {limits.min_fidelity})"
-            for found in pages
-            if self.score(found) < limits.min_fidelity
-        )
+        wear = [
+            _Wear(found.record.path, len(ws.rounds_of(found.record)), found.has_new_edit, self.score(found))
+            for found in self.pages
+        ]
+        reasons = _limits_reached(limits, wear + self._users_wear(), ws.rounds.total)
         if limits.max_age_days and ws.state.built_at:
             days = (datetime.now(UTC) - datetime.fromisoformat(ws.state.built_at)).total_seconds() / 86400
             if days > limits.max_age_days:
@@ -70,6 +72,14 @@ class Inspection:
         if ws.state.engine and ws.state.pins and ws.state.engine["instructions"] != instructions_digest(ws.root):
             reasons.append(f"{INSTRUCTIONS} has changed since the wiki was built")
         return reasons
+
+    def is_tripped_by_the_user(self) -> bool:
+        """Whether the user's own pages reach a limit, which no automatic rebuild may clear."""
+        return bool(_limits_reached(self.ws.settings.guard, self._users_wear(), len(self.user_wiki.round_ids())))
+
+    def _users_wear(self) -> list[_Wear]:
+        wiki = self.user_wiki
+        return [_Wear(page.path, wiki.rounds(page), page.has_new_edit, wiki.fidelity(page)) for page in wiki.pages]
 
     def record_outside_edits(self, but: Container[str] = ()) -> None:
         """One round for each page that changed, and none for a page that was only renamed."""
@@ -87,6 +97,25 @@ class Inspection:
                 if added := [{"spans": found_spans} for found_spans in spans]:
                     ws.ledger.add("choose", page=record.family, added=added)
             record.counted = found.drift.signature if found.drift else ""
+        self.user_wiki.record(but)
+
+
+def _limits_reached(limits: GuardSettings, pages: list[_Wear], recorded: int) -> list[str]:
+    reasons = _some(
+        f"{page.path} has {counted(rounds, 'round')} (max_page_rounds is {limits.max_page_rounds})"
+        for page in pages
+        if (rounds := page.rounds + page.has_new_edit) >= limits.max_page_rounds
+    )
+    total = recorded + sum(page.has_new_edit for page in pages)
+    if total >= limits.max_total_rounds:
+        reasons.append(
+            f"{counted(total, 'write')} since the last rebuild (max_total_rounds is {limits.max_total_rounds})"
+        )
+    return reasons + _some(
+        f"{page.path} has fidelity {page.fidelity:.3f} (min_fidelity is {limits.min_fidelity})"
+        for page in pages
+        if page.fidelity < limits.min_fidelity
+    )
 
 
 def _is_weighed(found: FoundPage) -> bool:

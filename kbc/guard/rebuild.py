@@ -4,20 +4,23 @@ import os
 from collections import Counter
 from contextlib import closing
 from dataclasses import dataclass
+from random import Random
+from typing import TYPE_CHECKING
 
 from kbc.compiler.build import place_plan, publish
-from kbc.compiler.choice import EngineRun
+from kbc.compiler.choice import EngineRun, judge_use
 from kbc.compiler.plan import Plan, Planner
 from kbc.compiler.sources import update_sources
 from kbc.facts import short_id
 from kbc.guard.limits import Inspection, inspect
-from kbc.guard.questions import read_checks
+from kbc.guard.questions import read_checks, recent_questions
 from kbc.guard.reports import save_report
 from kbc.guard.round_trip import Examiner, RoundTrip
 from kbc.guard.snapshot import page_files, take_snapshot
 from kbc.models.jobs import clear_jobs
 from kbc.query.filing.again import answer_again
 from kbc.raw.scan import scan_raw
+from kbc.results import Problem
 from kbc.results.guard import RebuildResult
 from kbc.store.asked import BLOCKING, remember_question
 from kbc.store.events import AnyEvent
@@ -29,6 +32,9 @@ from kbc.wiki.contents import ContentReader, diff_contents
 from kbc.wiki.publish import Publisher
 from kbc.workspace import Workspace
 
+if TYPE_CHECKING:
+    from kbc.adoption.repair import Repair
+
 
 @dataclass(frozen=True)
 class RebuildOptions:
@@ -39,6 +45,8 @@ class RebuildOptions:
     seed: int | None = None
     style: str = ""
     """Empty keeps the wiki's."""
+    asked: bool = False
+    """Only a rebuild that somebody asked for touches the user's pages, or clears their rounds."""
 
 
 def run_rebuild(ws: Workspace, inspection: Inspection, options: RebuildOptions) -> RebuildResult:
@@ -83,6 +91,15 @@ class _Rebuild:
         self._old_articles = {article.id: article.inputs for article in ws.articles}
         self._lowest_fidelity = min((fidelity.score for fidelity in inspection.fidelity.values()), default=1.0)
         self._rounds, self._old_engine = ws.state.live_rounds(), ws.state.engine
+        self._repair: Repair | None = None
+        if (wiki := inspection.user_wiki).pages and options.asked:
+            from kbc.adoption import repair
+
+            self._repair = repair.Repair(wiki)
+            self._lowest_fidelity = min(self._lowest_fidelity, *map(wiki.fidelity, wiki.pages))
+        self._live = [event["id"] for event in self._rounds]
+        spared = set() if options.asked else wiki.round_ids()
+        self._rounds = [event for event in self._rounds if event["id"] not in spared]
         self._run = EngineRun(ws, options.model, options.fresh, options.dry_run, style=options.style)
 
     def run(self) -> None:
@@ -96,10 +113,13 @@ class _Rebuild:
         if trip.lost and options.accept:
             plan = self._carry_over(trip)
         result.changes = diff_contents(self._old, self._reader.of_plan(plan.pages.values()))
+        result.changes += self._repair.changes() if self._repair else []
         if options.dry_run:
             return
         if trip.objections and not options.accept:
             result.outcome = "blocked"
+            return
+        if self._repair and not self._judge_user_pages(self._repair):
             return
         event["verdicts"] = Counter(check.verdict for check in trip.checks)
         self._publish(plan)
@@ -107,7 +127,8 @@ class _Rebuild:
     def _derive_from_raw(self) -> bool:
         """Facts, articles and filed answers. Returns whether there is enough to plan a wiki from."""
         ws, run, result = self._ws, self._run, self._result
-        result.problems = update_sources(ws, run.engine, scan_raw(ws), everything=True, fresh=run.fresh).problems
+        everything = ws.compiles_a_wiki or run.fresh
+        result.problems = update_sources(ws, run.source_engine, scan_raw(ws), everything, run.fresh).problems
         ws.index.search.flush()
         if not self._model_failed:
             result.problems += run.update_articles(again=True)
@@ -145,25 +166,45 @@ class _Rebuild:
         now = {article.id: article.inputs for article in ws.articles}
         rewritten = {page for page, inputs in self._old_articles.items() if now.get(page) != inputs}
         new = self._reader.of_plan(plan.pages.values())
-        examiner = Examiner(ws, self._old_index, self._old, new, self._run.checker, rewritten)
+        # Reading all of the user's pages pays only if there are questions to put to them.
+        has_questions = self._fixed_questions or any(recent_questions(ws, Random(result.seed)))
+        theirs, repaired = self._repair.contents() if self._repair and has_questions else ({}, {})
+        examiner = Examiner(ws, self._old_index, self._old | theirs, new | repaired, self._run.checker, rewritten)
+        examiner.take_as_verified(said.statement.text for page in repaired.values() for said in page.said)
         with_rounds = {family for touched in self._rounds for family, _, _ in touched["pages"]}
         trip = examiner.run(self._inspection, self._fixed_questions, with_rounds, result.seed)
         ws.progress("Checking old answers against new", 1, 1)
+        read_back = self._repair.checks() if self._repair else []
+        trip.checks += read_back
+        trip.objections += [f"regressed: {check.question}" for check in read_back if check.verdict == "regressed"]
         result.checks, result.objections = trip.checks, trip.objections
         self._count_calls()
         return trip
 
+    def _judge_user_pages(self, repair: "Repair") -> bool:
+        """Returns whether the judge, if there is one, could be reached."""
+        ws = self._ws
+        repair.judge_in_full()
+        if failure := ws.checker.failure if "checker" in vars(ws) else None:
+            self._result.problems.append(Problem("", "model", failure.message, failure.fix))
+        if usage := judge_use(ws):
+            self._result.usage = self._result.usage if self._result.model_calls else usage
+            self._result.model_calls += usage.calls
+        return failure is None
+
     def _carry_over(self, trip: RoundTrip) -> Plan:
         ws = self._ws
         families = {record.path: record.family for record in ws.manifest}
-        for path, facts in trip.lost:
+        for path, facts in (lost for lost in trip.lost if lost[0] in families):
             ws.ledger.add("choose", page=families[path], added=[{"spans": [span_of(ws.index, fact) for fact in facts]}])
         return self._plan()
 
     def _publish(self, plan: Plan) -> None:
         ws, result, survey = self._ws, self._result, self._inspection.survey
         cleared = [event["id"] for event in self._rounds]
-        take_snapshot(ws, self._old_index, survey, "before a rebuild", result.id, cleared, self._old_engine)
+        take_snapshot(ws, self._old_index, survey, "before a rebuild", result.id, self._live, self._old_engine)
+        if self._repair:
+            self._repair.apply()
         publisher = Publisher(ws, survey)
         place_plan(ws, publisher, plan, repair=True)
         publish(ws, publisher, plan)

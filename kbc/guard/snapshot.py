@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from functools import partial
 
+from kbc.adoption.snapshots import files_to_snapshot
 from kbc.store.events import Engine
 from kbc.store.files import read_if_present, sha256
 from kbc.store.index import Index
@@ -39,5 +40,7 @@ def take_snapshot(
             files[found.record.path], readers[found.record.path] = found.sha256, (ws.root / found.path).read_bytes
     for source, info in index.sources.items():
         files[facts_path(source)], readers[facts_path(source)] = info.file_sha, partial(index.file, source)
+    for path, data in files_to_snapshot(ws).items():
+        files[path], readers[path] = sha256(data), partial(bytes, data)
     with open_snapshots(ws.root, create=True) as snapshots:
         snapshots.save(Snapshot(name, now(), reason, rounds, engine, files), readers, ws.settings.history.snapshots)

@@ -21,6 +21,7 @@ class Writer:
         """`typing` has the ids of pages that somebody is in the middle of editing: neither counted nor written."""
         self.ws = ws
         self._typing = {record.family for record in ws.manifest if record.id in typing} if typing else set()
+        self._typing |= typing
         self._untouchable = set(self._typing)
         self.rebuilt: RebuildResult | None = None
         """The last automatic rebuild."""
@@ -74,12 +75,18 @@ class Writer:
             from kbc.compiler.sources import update_sources
             from kbc.raw.scan import RawChanges, scan_raw
 
-            report = update_sources(ws, EngineRun(ws, recorded_model(ws)).engine, RawChanges(scan_raw(ws).files))
+            report = update_sources(ws, EngineRun(ws, recorded_model(ws)).source_engine, RawChanges(scan_raw(ws).files))
             for problem in report.problems:
                 if problem.kind == "model":
                     raise ModelError(problem.message, problem.fix)
                 ws.notify(f"{problem.message} {problem.fix}")
             ws.index.search.flush()
+
+    def spare_edited_pages(self) -> None:
+        """They stay as they are: only a rebuild may clear the guard."""
+        self._untouchable |= {
+            found.record.family for found in self.inspection.pages if found.drift and not found.conflicted
+        }
 
     def admit(self) -> None:
         """Lets a file-back or an edit go ahead, after a rebuild if one is due, or refuses it."""
@@ -87,10 +94,7 @@ class Writer:
         if hindrance := self.rebuild_if_tripped():
             reasons = "; ".join(self.inspection.reasons())
             if self.rebuilt is None and self.ws.state.blocked is None:
-                # Edited pages stay as they are: only a rebuild may clear the guard.
-                self._untouchable |= {
-                    found.record.family for found in self.inspection.pages if found.drift and not found.conflicted
-                }
+                self.spare_edited_pages()
                 self.settle()
             else:
                 self.publish(None)
@@ -112,7 +116,7 @@ class Writer:
         ws = self.ws
         if not self.inspection.reasons():
             return ""
-        if ws.settings.guard.on_trip == "block":
+        if ws.settings.guard.on_trip == "block" or self.inspection.is_tripped_by_the_user():
             return "Run `kbc rebuild` to write again."
         if ws.state.paused:
             return "Automatic rebuilds are paused since the rollback. Run `kbc rebuild` to write again."

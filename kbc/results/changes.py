@@ -34,6 +34,8 @@ class ReviewItem:
     at: str
     typed: str
     """The text exactly as it was written, with its Markdown."""
+    owner: str = "kbc"
+    """Of the page. On one of the "user", to keep an item puts it back, and a whole page may be "handed over"."""
 
 
 @dataclass

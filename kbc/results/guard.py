@@ -64,6 +64,10 @@ class PageStatus:
     corrupted: int = 0
     reworded: int = 0
     unsupported_additions: int = 0
+    owner: str = "kbc"
+    """ "kbc" or "user"."""
+    inherited: int = 0
+    """How many statements of a user's page had no plain support in raw when it was adopted."""
 
 
 @dataclass
@@ -94,6 +98,8 @@ class Status(Result):
     next: list[str]
     style: str = "facts"
     judge: JudgeRecord | None = None
+    unwatched: list[str] = field(default_factory=list)
+    """Pages that are neither kbc's nor adopted. The guard knows nothing of them."""
 
 
 @dataclass

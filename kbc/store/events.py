@@ -159,8 +159,11 @@ class SetAside(Event):
     question: NotRequired[bool]
     own_tail: NotRequired[bool]
     owner: NotRequired[Literal["user"]]
-    restored: NotRequired[str]
-    """On a user's page, the statement that took the place of `text`."""
+    in_its_place: NotRequired[str]
+    """On a user's page, the statement that stands where the item's text did."""
+    typed: NotRequired[str]
+    after: NotRequired[str]
+    """These two are as in a `Fault`."""
 
 
 class Resolved(Event):
@@ -236,6 +239,8 @@ class Fault(TypedDict):
     evidence: RawQuote | None
     severity: Literal["error", "warning"]
     judged: NotRequired[bool]
+    after: NotRequired[str]
+    """The text that stood before a deleted statement."""
 
 
 class FaultsChanged(Event):

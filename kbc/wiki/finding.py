@@ -43,6 +43,8 @@ def find_page(ws: Workspace, survey: Survey, name: str | Path) -> FoundPage:
             raise UsageError(f"{text!r} names {len(matches)} pages: {listed}.", "Give the path of one.")
     from difflib import get_close_matches
 
-    close = get_close_matches(text, [label for found in pages for label in (found.record.title, str(found.path))], n=1)
-    fix = f"Did you mean {close[0]!r}?" if close else "`kbc search` finds facts, and `kbc show index` lists the pages."
-    raise UsageError(f"There is no page or fact {text!r}.", fix if pages else "Run `kbc compile` first.")
+    labels = [label for found in pages for label in (found.record.title, str(found.path))]
+    labels += [label for row in ws.state.user_pages.values() for label in (row["title"], row["path"])]
+    close, listing = get_close_matches(text, labels, n=1), "show index" if ws.compiles_a_wiki else "status --json"
+    fix = f"Did you mean {close[0]!r}?" if close else f"`kbc search` finds facts, and `kbc {listing}` lists the pages."
+    raise UsageError(f"There is no page or fact {text!r}.", fix if labels else "Run `kbc compile` first.")

@@ -107,7 +107,13 @@ def describe_event(event: AnyEvent) -> str:
             return f"rebuild: {cleared if event['type'] == 'rebuild' else 'Blocked'}; checks: {checks or 'none'}"
         case "rollback":
             return f"rollback: Restored snapshot {event['snapshot']}"
-    return ""
+    return _describe_adoption(event)
+
+
+def _describe_adoption(event: AnyEvent) -> str:
+    if event["type"] == "adopt" and event["records"]:
+        return f"adopt: Recorded {counted(len(event['records']), 'page')} of the user's"
+    return f"release: {event['path']} was {event['why']}" if event["type"] == "release" else ""
 
 
 def _parent(path: str) -> str:
