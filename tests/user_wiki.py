@@ -15,9 +15,11 @@ FILES = {
 
 The Skarvik ferry carries 170 passengers on each crossing of the sound. A crossing takes 45 minutes in calm weather.
 
-Captain Ingrid Brekke has commanded the ferry since 2011. She told the council: "We sail in any wind that the gulls will fly in."
+Captain Ingrid Brekke has commanded the ferry since 2011.
+She told the council: "We sail in any wind that the gulls will fly in."
 
-The new ramp reduces the loading time for lorries. Engineers overhaul both diesel engines at the Nordvik yard every winter.
+The new ramp reduces the loading time for lorries.
+Engineers overhaul both diesel engines at the Nordvik yard every winter.
 
 Season tickets are sold at the harbour office beside the slipway. The timetable changes twice a year.
 """,
@@ -65,7 +67,7 @@ The last keeper left the island in 1974.
 
 Source: [[history]]
 """,
-    "wiki/sources/history.md": "# History\n\nAn account of the tower and its lamp.\n\nSource: raw/lighthouse-history.md\n",
+    "wiki/sources/history.md": "# History\n\nAn account of the tower.\n\nSource: raw/lighthouse-history.md\n",
     "wiki/index.md": "# My index\n\n- [[ferry]]\n- [[lighthouse]]\n",
     "wiki/log.md": "# My log\n\n- Read the ferry report.\n",
 }

@@ -35,6 +35,7 @@ class Repair:
     def __init__(self, wiki: UserWiki) -> None:
         self._wiki, self._ws = wiki, wiki.ws
         due = (page for page in wiki.pages if wiki.faults(page) or wiki.rounds(page) or not page.exists)
+        self._with_rounds = {page for page in wiki.pages if page.exists and wiki.rounds(page)}
         self._pages = [_repaired(page, wiki.faults(page)) for page in due]
 
     def changes(self) -> list[FactChange]:
@@ -54,7 +55,7 @@ class Repair:
 
     def judge_in_full(self) -> None:
         """Adds to the faults whatever the judge refuses on the pages with rounds, or has yet to see."""
-        due = [one for one in self._pages if one.page.exists and self._wiki.rounds(one.page)]
+        due = [one for one in self._pages if one.page in self._with_rounds]
         if not due or not self._wiki.has_judge:
             return
         from kbc.adoption.judging import judge_page

@@ -23,13 +23,16 @@ def rules_of(sources: Sources, pages: Sequence[UserPage]) -> list[PageRules]:
 
 
 def standing_of(verdict: Verdict) -> str:
-    if verdict.outcome == "verbatim":
-        return "quoted"
-    return "matched" if verdict.outcome != "flagged" and is_supported(verdict.case) else "inherited"
+    if verdict.outcome == "flagged" or not is_supported(verdict.case):
+        return "inherited"
+    return "quoted" if verdict.outcome == "verbatim" else "matched"
 
 
 def count_standings(rules: PageRules) -> dict[str, int]:
-    return dict(sorted(Counter(map(standing_of, rules.verdicts())).items()))
+    cases = map(rules.case, range(len(rules.page.claims)))
+    # The rules can only speak against a statement, so they are spared those without support.
+    standings = (standing_of(rules.verdict(case)) if is_supported(case) else "inherited" for case in cases)
+    return dict(sorted(Counter(standings).items()))
 
 
 def statements_of(ws: Workspace, rules: PageRules, faults: dict[str, Fault]) -> Iterator[UserStatement]:

@@ -95,9 +95,8 @@ class UserWiki:
                 self.keep_copy(one.page)
 
     def adopt(self, rows: dict[UserPage, UserPageRow]) -> None:
-        assert self.ws.state.adoption
-        if rows:
-            where = {"folder": self.ws.state.adoption["folder"], "instead_of": self.ws.state.adoption["instead_of"]}
+        if rows and (adoption := self.ws.state.adoption):
+            where = {"folder": adoption["folder"], "instead_of": adoption["instead_of"]}
             self.ws.ledger.add("adopt", **where, records={page.id: row for page, row in rows.items()})
         for page, row in rows.items():
             page.row = row

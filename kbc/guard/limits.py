@@ -69,7 +69,8 @@ class Inspection:
             days = (datetime.now(UTC) - datetime.fromisoformat(ws.state.built_at)).total_seconds() / 86400
             if days > limits.max_age_days:
                 reasons.append(f"the wiki was built {days:.1f} days ago (max_age_days is {limits.max_age_days})")
-        if ws.state.engine and ws.state.pins and ws.state.engine["instructions"] != instructions_digest(ws.root):
+        engine = ws.state.engine if ws.state.pins and ws.compiles_a_wiki else None
+        if engine and engine["instructions"] != instructions_digest(ws.root):
             reasons.append(f"{INSTRUCTIONS} has changed since the wiki was built")
         return reasons
 
