@@ -13,8 +13,8 @@ _RERANKED_CHARACTERS = 600
 
 # What one logit of the reranker is worth beside the score by words, and beside the margin over the relevance floor.
 _WORTH_IN_RANKING = 0.55
-_WORTH_AT_THE_FLOOR = 0.25
-_USUAL_LOGIT = 2.0
+_WORTH_AT_THE_FLOOR = 0.15
+_USUAL_LOGIT = 4.0
 
 
 @dataclass(slots=True)
@@ -22,8 +22,8 @@ class Judged:
     ranked: list[Candidate]
     logits: dict[Candidate, float]
 
-    def margin(self, best: Candidate, by_words: float) -> float:
-        return by_words + _WORTH_AT_THE_FLOOR * (self.logits.get(best, min(self.logits.values())) - _USUAL_LOGIT)
+    def margin(self, by_words: float) -> float:
+        return by_words + _WORTH_AT_THE_FLOOR * (max(self.logits.values()) - _USUAL_LOGIT)
 
 
 def judge(scorer: Scorer, ranked: list[Candidate], models: LocalModels) -> Judged | None:

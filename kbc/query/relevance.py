@@ -13,7 +13,7 @@ NEAR = -1.5
 """The subject margin down to which a passage is still worth showing as the nearest."""
 
 _LARGEST_BASE_FITTED = 3000
-_TELLING_NAME = 0.25
+_TELLING_NAME = 0.3
 _SECOND_SOURCE_SHARE = 0.15
 
 
@@ -105,7 +105,7 @@ def margins_by_words(scorer: Scorer, best: Candidate, ranked: list[Candidate], c
     if chain and best is chain.first and _leads_on(best, chain) and _completes(chain, best):
         return Margins(subject, subject)
     # A year beside her name need not be when she was born, and another product's licence is not this one's.
-    only_names_match = found.wants_value and not found.asked_in_passage
+    only_names_match = question.wanted.kind == "date" and not found.asked_in_passage
     if only_names_match or (found.names_not_in_source >= _TELLING_NAME and not found.unspaced):
         return Margins(subject, NEAR)
     return Margins(subject, sum(value * _WEIGHTS[name].answer for name, value in found._asdict().items()))

@@ -79,11 +79,18 @@ class Ranking:
     def margins(self, best: Candidate) -> Margins:
         return margins_by_words(self.scorer, best, self.ranked, self.chains[0] if self.chains else None)
 
-    def margin(self, best: Candidate) -> float:
-        by_words = min(self.margins(best))
+    def margin(self, able: list[Candidate]) -> float:
+        """Over the relevance floor, for the sentences that can answer."""
+        by_words = min(self.margins(able[0]))
         # The reranker was trained on questions, and scores keywords low even where a sentence has them all.
-        has_all_keywords = self.scorer.question.wanted.kind in ("words", "survey") and sum(best.said.values()) > 0.999
-        return self.judged.margin(best, by_words) if self.judged and not has_all_keywords else by_words
+        has_all_keywords = (
+            self.scorer.question.wanted.kind in ("words", "survey") and sum(able[0].said.values()) > 0.999
+        )
+        if self.judged is None or has_all_keywords:
+            return by_words
+        # The reranker's choice may share few words with the question, which is no reason to decline.
+        most_alike = max(able, key=lambda found: found.by_words)
+        return self.judged.margin(max(by_words, min(self.margins(most_alike))))
 
 
 def rank(index: SearchIndex, question: str, limit: int = 10, within: Collection[str] | None = None) -> Ranking:
@@ -111,7 +118,7 @@ def retrieve(
     able = ranking.able_to_answer()
     needed = needed_sentences(asked, able, ranking.chains) if able else []
     quoted = completed(asked, needed, able, ranked) if able else []
-    passes = able and ranking.margin(able[0]) >= 0
+    passes = able and ranking.margin(able) >= 0
     missing = what_is_missing(asked, quoted, ranked[0]) if passes else asked.wanted.description
     relevant = not missing or ranking.margins(ranked[0]).subject > NEAR
 
