@@ -68,31 +68,31 @@ def place_address(page: str, fact: Fact) -> str:
     return relative_address(page, fact.source) + (f"#{fact.anchor}" if fact.anchor else "")
 
 
-def whole_piece(shown: str) -> Piece:
-    """A row or a heading is one statement, wherever its citations stand."""
-    paragraph = _Paragraph(shown)
-    return paragraph.piece(0, len(shown))
-
-
-def cut_paragraph(shown: str) -> list[Piece]:
-    """Pieces that cover all of it. Each is one sentence, or what is left of one after a citation."""
-    paragraph = _Paragraph(shown)
-    ends = sorted(end for end in paragraph.ends() if paragraph.masked[end:].strip(f" \t\n{HIDDEN}"))
-    return [paragraph.piece(start, end) for start, end in zip([0, *ends], [*ends, len(shown)], strict=True)]
-
-
-class _Paragraph:
+class Paragraph:
     def __init__(self, shown: str) -> None:
         if block_id := "^" in shown and BLOCK_ID.search(shown):
             shown = shown[: block_id.start()].ljust(len(shown))
         self._shown = shown = shown.replace("\n", " ")
         self._facts: list[tuple[int, str]] = []
-        self.masked = self._mask(shown.replace(_CITED, " "))
+        self._masked = self._mask(shown.replace(_CITED, " "))
         """Of the same length, with nothing in a link, a citation or code that could pass for the end of a sentence."""
-        self._citations = [(*found.span(), self._tail_end(found.end())) for found in _CITATIONS.finditer(self.masked)]
+        self._citations = [(*found.span(), self._tail_end(found.end())) for found in _CITATIONS.finditer(self._masked)]
 
-    def ends(self) -> set[int]:
-        masked = self.masked
+    @property
+    def ends_in_its_only_citation(self) -> bool:
+        return len(self._citations) == 1 and not self._masked[self._citations[0][2] :].strip()
+
+    def whole(self) -> Piece:
+        """A row or a heading is one statement, wherever its citations stand."""
+        return self._piece(0, len(self._shown))
+
+    def pieces(self) -> list[Piece]:
+        """They cover all of it. Each is one sentence, or what is left of one after a citation."""
+        ends = sorted(end for end in self._ends() if self._masked[end:].strip(f" \t{HIDDEN}"))
+        return [self._piece(start, end) for start, end in zip([0, *ends], [*ends, len(self._shown)], strict=True)]
+
+    def _ends(self) -> set[int]:
+        masked = self._masked
         # A footnote mark in mid-sentence cites that sentence.
         ends = {
             tail_end
@@ -108,7 +108,7 @@ class _Paragraph:
                 ends.add(end)
         return ends
 
-    def piece(self, start: int, end: int) -> Piece:
+    def _piece(self, start: int, end: int) -> Piece:
         said, tails, done = [], [], start
         for cite_start, cite_end, tail_end in self._citations:
             if start <= cite_start < end:
@@ -120,7 +120,7 @@ class _Paragraph:
 
     def _tail_end(self, start: int) -> int:
         # A question in brackets may hold a bracket that is never closed.
-        found = _LAST_BRACKETS.match(self.masked, start) or _BRACKETS.match(self.masked, start)
+        found = _LAST_BRACKETS.match(self._masked, start) or _BRACKETS.match(self._masked, start)
         return found.end() if found else start
 
     def _mask(self, shown: str) -> str:

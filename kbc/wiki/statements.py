@@ -8,7 +8,7 @@ from urllib.parse import unquote
 
 from kbc.markdown.blocks import HIDDEN, Block, read_blocks
 from kbc.markdown.inline import links_in, plain_text
-from kbc.wiki.citations import BLOCK_ID, Piece, cut_paragraph, whole_piece
+from kbc.wiki.citations import BLOCK_ID, Paragraph, Piece
 from kbc.wiki.keys import FACT_ID, checksum, cited_key, uncited_key
 
 Kind = Literal["sentence", "caption", "row", "columns", "heading", "callout", "code", "footnote", "value", "unseen"]
@@ -135,10 +135,15 @@ def _of_block(text: str, block: Block, known: Container[str]) -> list[Statement]
         label = found[1] if (found := _FOOTNOTE.search(markdown)) and FACT_ID.fullmatch(found[1]) else "f"
         return [Statement("footnote", markdown, _seen(block.shown), start=block.start, name=label)]
     if block.kind != "paragraph":
-        return [_statement(text, block, [whole_piece(block.shown)], block.kind)]
+        return [_statement(text, block, [Paragraph(block.shown).whole()], block.kind)]
+    paragraph = Paragraph(block.shown)
+    if paragraph.ends_in_its_only_citation:  # as in a list of facts, where finding sentences is most of the work
+        whole = _statement(text, block, [paragraph.whole()])
+        if not known or whole.key in known:
+            return [whole]
     statements: list[Statement] = []
     waiting: list[Piece] = []
-    for piece in cut_paragraph(block.shown):
+    for piece in paragraph.pieces():
         waiting.append(piece)
         if piece.facts:
             runs = (_statement(text, block, waiting[at:]) for at in range(len(waiting)))
