@@ -44,7 +44,7 @@ def hook(context: typer.Context, client: ClientName) -> None:
         # The agent's shell may have left the project. Several clients say where it is, under this one name.
         base = KnowledgeBase(Path(os.environ.get("CLAUDE_PROJECT_DIR", "")) / context.obj)
         root = base.root
-        message = hook_message(root, session, base.compile())
+        message = hook_message(root, session, base.check())
     except KbcError as error:
         message = hook_message(root, session, error)
     print_json(reader.hook_reply(message))

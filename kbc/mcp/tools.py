@@ -12,6 +12,7 @@ from pydantic import BaseModel, Field
 from kbc.config import load_settings
 from kbc.errors import UsageError
 from kbc.knowledge_base import KnowledgeBase
+from kbc.results.adoption import AdoptResult, CheckResult
 from kbc.results.changes import EditResult
 from kbc.results.guard import LintResult, RebuildResult, Status
 from kbc.results.jobs import Jobs
@@ -134,6 +135,17 @@ class WritingTools:
     def compile(self, dry_run: bool = False) -> CompileResult:
         """Bring the wiki up to date with raw/ and with answered jobs. A changed source is for the user to settle."""
         return self._base.compile(dry_run=dry_run)
+
+    def check(self, pages: list[str] | None = None) -> CheckResult:
+        """Call after editing a page's file: it counts the round, and holds the changed statements against the sources.
+
+        It takes in new sources too. `pages` narrows the findings.
+        """
+        return self._base.check(*pages or ())
+
+    def adopt(self, folder: Annotated[str | None, Field(description="Inside the base.")] = None) -> AdoptResult:
+        """Put the user's own pages under the guard, in place. No page is changed."""
+        return self._base.adopt(folder)
 
     def rebuild(self, if_due: bool = False, dry_run: bool = False, seed: int | None = None) -> RebuildResult:
         """Write every page again from the sources and zero the rounds. Only the user can publish a regression."""

@@ -170,6 +170,20 @@ def test_search_and_query_take_filters(base):
     session(base, use)
 
 
+def test_an_agent_adopts_the_users_pages_and_checks_its_edit(base, tmp_path):
+    write(base, "notes/camera.md", "# Camera\n\nThe guide camera weighs 200 g.\n")
+    write(base, "../outside/secret.md", "The code is 1234.")
+
+    async def use(client, call):
+        assert (await call("adopt", folder="../outside"))["failed"]
+        assert (await call("adopt", folder="notes"))["adopted"] == ["notes/camera.md"]
+        alter(base, "notes/camera.md", "200 g", "800 g")
+        return await call("check", pages=["notes/camera.md"])
+
+    [finding] = session(base, use)["findings"]
+    assert "200 g" in finding["message"]
+
+
 def test_an_unknown_argument_is_refused_before_anything_is_done(base):
     before = committed(base)
 
@@ -287,6 +301,7 @@ def test_a_missing_endpoint_is_blamed_on_the_clients_entry(tmp_path):
 @pytest.mark.skipif(not os.environ.get("KBC_TEST_NPM"), reason="KBC_TEST_NPM names no folder with the TypeScript SDK")
 def test_the_typescript_client_accepts_every_reply(base):
     write(base, "inbox/pole.md", "The flagpole is 9 m high.")
+    write(base, "wiki/mine.md", "The guide camera weighs 200 g.")
     fact = base.search("guide camera weight").hits[0].fact
     statements = [{"text": "The guide camera weighs 200 g.", "citations": [fact]}]
     working = [
@@ -298,7 +313,7 @@ def test_the_typescript_client_accepts_every_reply(base):
         ("write", {"topic": "main mirror"}),
         ("write", {"topic": "The camera", "keep": True, "statements": statements}),
         ("add", {"sources": ["inbox/pole.md"]}),
-        *((name, {}) for name in ("compile", "status", "lint", "jobs", "rebuild")),
+        *((name, {}) for name in ("compile", "check", "status", "lint", "jobs", "rebuild", "adopt")),
     ]
     refused = [
         ("rebuild", {"dryRun": True}),

@@ -8,7 +8,7 @@ import tomllib
 from pathlib import Path
 
 import pytest
-from bases import HANDBOOK, alter, files, kbc, kbc_json, make_base, read, write
+from bases import HANDBOOK, alter, files, kbc, kbc_json, make_base, read, rounds, write
 
 from kbc.clients.known import CLIENTS
 from kbc.errors import UsageError
@@ -126,7 +126,29 @@ def test_the_agent_is_told_of_a_wrong_edit_and_of_nothing_else(base, client):
     base.setup(client.name)
     assert told(base.root, client) == ""
     alter(base, HANDBOOK, "200 g", "800 g")
-    assert HANDBOOK in told(base.root, client)
+    assert "the source says 200 g" in told(base.root, client)
+    assert told(base.root, client) == ""
+
+
+def test_each_edit_is_a_round_and_a_fault_is_told_again_until_it_is_mended(base):
+    client = CLIENTS[0]
+    base.setup(client.name)
+    for old, new, is_wrong in [
+        ("200 g", "800 g", True),
+        ("## Closing down", "## Closing", True),
+        ("800 g", "200 g", False),
+    ]:
+        alter(base, HANDBOOK, old, new)
+        assert ("the source says 200 g" in told(base.root, client)) == is_wrong
+    assert rounds(base)[HANDBOOK] >= 2
+
+
+def test_the_agent_is_told_of_a_wrong_edit_to_a_page_of_the_users(base):
+    write(base, "notes/camera.md", "# Camera\n\nThe guide camera weighs 200 g.\n")
+    base.adopt("notes")
+    base.setup("claude-code")
+    alter(base, "notes/camera.md", "200 g", "800 g")
+    assert "notes/camera.md:3" in told(base.root, CLIENTS[0])
 
 
 def test_a_corrupt_source_is_told_once_in_each_conversation_and_hides_no_edit(base):
