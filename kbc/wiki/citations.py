@@ -1,6 +1,7 @@
 """The two ways in which a page cites a fact, and cutting a paragraph at its citations and full stops.
 
-A list of facts uses a link whose title is the fact's id. An article uses a footnote whose label is.
+A list of facts uses a link whose title is the fact's id. An article uses a footnote whose label is. A reworded line of
+a list has both, since neither Obsidian nor GitHub follows a link to a line of a Markdown file.
 """
 
 import re
@@ -52,7 +53,8 @@ def footnote(page: str, fact: Fact, source: SourceInfo) -> str:
     who = fact.speaker or credited(source.author)
     credit = ", ".join(filter(None, (who, shorten(source.title, _LONGEST_TITLE), source.date)))
     place = link(fact.label, place_address(page, fact))
-    return f"{footnote_mark(fact)}: {escape(f'“{fact.standalone}” — {credit}')} ({place})"
+    quote = fact.standalone if fact.text == fact.evidence else fact.evidence
+    return f"{footnote_mark(fact)}: {escape(f'“{quote}” — {credit}')} ({place})"
 
 
 def author_names(authors: str) -> list[str]:
@@ -115,7 +117,7 @@ class Paragraph:
                 said.append(self._shown[done:cite_start])
                 tails.append(self._shown[cite_end:tail_end])
                 done = tail_end
-        facts = tuple(fact for at, fact in sorted(self._facts) if start <= at < end)
+        facts = tuple(dict.fromkeys(fact for at, fact in sorted(self._facts) if start <= at < end))
         return Piece(start, end, "".join(said) + self._shown[done:end], facts, " ".join(tails))
 
     def _tail_end(self, start: int) -> int:

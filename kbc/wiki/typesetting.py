@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 
+from kbc.facts import Fact
 from kbc.markdown.addresses import relative_address
 from kbc.markdown.fences import fenced
 from kbc.markdown.inline import Link, escape, link
@@ -32,6 +33,14 @@ def typeset(page: str, entries: list[Entry], subject: str = "") -> list[str]:
             blocks.append(("- " if _is_item(entry) else "") + _line(page, entry, linked))
         last = entry
     return blocks
+
+
+def footnoted(entry: Entry) -> list[Fact]:
+    """The facts that a footnote quotes: all of an article's, and those that a line of a list puts in other words."""
+    if entry.prose:
+        return list(entry.facts)
+    said = " ".join(entry.text.split())
+    return [fact for fact in entry.facts if " ".join(fact.evidence.split()) not in said]
 
 
 def _headings(page: str, headings: tuple[Label, ...], above: tuple[Label, ...]) -> list[str]:
