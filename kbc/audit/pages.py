@@ -214,9 +214,9 @@ def _said(markdown: str) -> str:
 
 def _is_claim(text: str) -> bool:
     figure = any(map(str.isdigit, text))
-    return (
-        len(terms(text)) >= _LEAST_TERMS - figure and not text.endswith(("?", "？")) and not _HOUSEKEEPING.match(text)
-    )
+    # A question mark inside a quotation does not make a question of the sentence around it.
+    asks = text.endswith(("?", "？")) and not _ends_in_quotation(text, False)
+    return len(terms(text)) >= _LEAST_TERMS - figure and not asks and not _HOUSEKEEPING.match(text)
 
 
 def _ends_in_quotation(text: str, starts_in_one: bool) -> bool:
