@@ -32,16 +32,20 @@ def _power(found: re.Match[str]) -> str:
 class Amounts:
     """Errs towards finding one: it decides whether a page can be convicted of a number."""
 
-    def __init__(self, text: str, is_english: bool) -> None:
+    def __init__(self, ascending: list[float]) -> None:
+        self.ascending = ascending
+
+    @classmethod
+    def of(cls, text: str, is_english: bool) -> "Amounts":
         found = {10.0 ** -int(power) for power in _FLATTENED_POWER.findall(text)}
         # In a flattened table, "120 300" is two numbers.
         found.update(float(digits) for digits in set(re.findall(r"\d+(?:\.\d+)?", text)))
         mended = " ; ".join("".join(broken.split()) for broken in set(_BROKEN.findall(text)))
         for amount in find_amounts(f"{in_decimals(text)} ; {mended}", is_english):
             found.update(float(size) for size in amount.sizes | amount.values if not isinstance(size, str))
-        self._sorted = sorted(found)
+        return cls(sorted(found))
 
     def near(self, amount: float) -> list[float]:
         """The nearest on either side."""
-        at = bisect_left(self._sorted, amount)
-        return self._sorted[max(at - 1, 0) : at + 1]
+        at = bisect_left(self.ascending, amount)
+        return self.ascending[max(at - 1, 0) : at + 1]

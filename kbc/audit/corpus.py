@@ -6,16 +6,21 @@ from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from math import isfinite
 from pathlib import Path
+from typing import TypedDict
 
 from kbc.audit.amounts import Amounts
-from kbc.audit.search import Hit, SentenceIndex
+from kbc.audit.search import Hit, SentenceIndex, keys
 from kbc.document import Document
 from kbc.errors import SourceError
 from kbc.progress import Progress, no_progress
 from kbc.readers import MAX_FILE_BYTES, is_attachment, read_document
 from kbc.text.language import looks_english
 from kbc.text.terms import terms
+
+DIGEST_REVISION = 1
+"""Raise it with any change to a text's terms, keys or amounts, so that no stored digest is used."""
 
 _BY_A_SLIP = 6
 
@@ -55,7 +60,7 @@ class Source:
 
     @cached_property
     def amounts(self) -> Amounts:
-        return Amounts(self.text, self.is_english)
+        return Amounts.of(self.text, self.is_english)
 
     @cached_property
     def wording(self) -> str:
@@ -70,6 +75,20 @@ class Source:
     def is_english(self) -> bool:
         sentences = [sentence for sentence in self.document.sentences if sentence.kind != "code"]
         return looks_english(" ".join(sentence.text for sentence in sentences[:: len(sentences) // 60 + 1]))
+
+
+class Digest(TypedDict):
+    """What takes long to work out about a source, in plain values that can be stored."""
+
+    keys: list[str]
+    wording: str
+    amounts: list[float]
+
+
+def digest_of(path: str, document: Document) -> Digest:
+    source = Source(path, document)
+    found = [" ".join(keys(sentence.text)) for sentence in document.sentences]
+    return Digest(keys=found, wording=source.wording, amounts=list(filter(isfinite, source.amounts.ascending)))
 
 
 def spaced(found: Iterable[str]) -> str:
@@ -94,11 +113,13 @@ class Corpus:
                 self._read(path, file)
             progress("Reading raw", done, len(files or ()))
 
-    def add(self, path: str, document: Document) -> None:
+    def add(self, path: str, document: Document, digest: Digest | None = None) -> None:
         """Takes a source that has been read already."""
         if document.sentences and path not in self.sources:
-            self.sources[path] = Source(path, document)
-            self.index.add(path, document)
+            self.sources[path] = source = Source(path, document)
+            if digest:
+                source.wording, source.amounts = digest["wording"], Amounts(digest["amounts"])
+            self.index.add(path, document, digest["keys"] if digest else ())
             vars(self).pop("common_words", None)
 
     def holding(self, text: str, as_words: bool = False) -> Source | None:

@@ -98,11 +98,13 @@ class SentenceIndex:
         self._last_within: tuple[str, ...] = ()
         self._last_holders: dict[str, list[int]] = {}
 
-    def add(self, source: str, document: Document) -> None:
+    def add(self, source: str, document: Document, known_keys: Sequence[str] = ()) -> None:
+        """`known_keys` has those of each sentence, between spaces, if they were worked out before."""
         start = len(self._entries)
         headings = cache(lambda section: frozenset(keys(" ".join((document.title, *section)))))
         for number, sentence in enumerate(document.sentences, start):
-            entry = Entry(source, sentence, frozenset(keys(sentence.text)), headings(sentence.section))
+            found = known_keys[number - start].split() if known_keys else keys(sentence.text)
+            entry = Entry(source, sentence, frozenset(found), headings(sentence.section))
             self._entries.append(entry)
             for key in entry.keys:
                 self._postings[key].append(number)
