@@ -189,7 +189,9 @@ def _links_as_marks(text: str, cited: dict[str, Fact]) -> str:
             before = text[: match.start()]
             # "![^id]" would open an image.
             close = before.endswith(" ") and before[-2:-1] not in ("", " ", "\n", "|", "-", ">", "!")
-            text = (before[:-1] if close else before) + footnote_mark(fact) + text[match.end() :]
+            line, newline, rest = text[match.end() :].partition("\n")
+            after = line.replace(footnote_mark(fact), "", 1) + newline + rest  # a reworded line has its mark already
+            text = (before[:-1] if close else before) + footnote_mark(fact) + after
     return text
 
 

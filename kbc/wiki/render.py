@@ -10,7 +10,7 @@ from kbc.text.size import PAGE_TOKENS, estimate_tokens, shorten
 from kbc.wiki.citations import author_names, footnote
 from kbc.wiki.draft import FINDINGS, Draft, Entry
 from kbc.wiki.page import Page
-from kbc.wiki.typesetting import label_markdown, typeset
+from kbc.wiki.typesetting import footnoted, label_markdown, typeset
 
 _AUTHORS_A_SOURCE = 3
 _ROOM_FOR_FINDINGS = 200
@@ -36,7 +36,7 @@ def render(draft: Draft, path_of_part: Callable[[int], str], sources_by_path: Ma
             entries = entries[:opening] + outline[1:] + [_under_a_heading(entry) for entry in entries[opening:]]
         entries = entries + (draft.closing if number == 1 else [])
         head = [f"# {escape(title)}", " · ".join(label_markdown(path, label) for label in byline)]
-        noted = {fact.id: fact for entry in entries if entry.prose for fact in entry.facts}
+        noted = {fact.id: fact for entry in entries for fact in footnoted(entry)}
         footnotes = "\n".join(footnote(path, fact, sources_by_path[fact.source]) for fact in noted.values())
         body = "\n\n".join(filter(None, [*head, *typeset(path, entries, draft.subject), footnotes]))
         cited = dict.fromkeys(fact.source for entry in entries for fact in entry.facts)

@@ -106,6 +106,7 @@ def _line(page: str, entry: Entry, linked: set[str]) -> str:
     if not entry.facts:
         return ("!" if entry.is_image else "") + label_markdown(page, (entry.text, entry.target))
     after = " ".join(link_citation(page, fact) for fact in entry.facts)
+    after += "".join(map(footnote_mark, footnoted(entry)))
     after += f" ({label_markdown(page, entry.tail)})" if entry.tail[0] else ""
     if entry.is_code:
         return f"{fenced(entry.text)}\n{after}"
