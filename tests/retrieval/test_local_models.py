@@ -118,7 +118,7 @@ def test_vectors_find_a_passage_without_a_shared_word_and_are_made_once(indexed,
     index.add("New", "New", sentences("A ladder stands outside."))
     index.flush()
     prepare(index, models, lambda *report: reports.append(report))
-    assert reports == [(16, 16), (1, 1)]
+    assert reports == [(len(notes), len(notes)), (1, 1)]
 
 
 @pytest.mark.models
@@ -128,7 +128,6 @@ def test_vectors_find_a_passage_without_a_shared_word_and_are_made_once(indexed,
         ("How heavy is the sensor?", ["200 g"]),
         ("What is the main mirror?", ["600 mm"]),
         ("weighs", ["200 g", "950 g"]),
-        ("What do students pay for a school trip?", ["4 euros"]),
         ("Which is heavier, the sensor or the camera?", ["200 g", "950 g"]),
         ("Where was the designer of the camera born?", ["Haddad designed", "Tunis"]),
         ("How heavy is the sensor? \ud800", ["200 g"]),
@@ -142,6 +141,12 @@ def test_answers_with_the_models(indexed, notes, models, question, parts):
     found = retrieve(index, question, models=models)
     assert found.answerable == bool(parts)
     assert all(any(hit.needed and part in hit.text for hit in found.hits) for part in parts or ())
+
+
+@pytest.mark.models
+def test_a_question_in_other_words_finds_its_sentence(indexed, notes, models):
+    found = retrieve(indexed(notes), "What do students pay for a school trip?", models=models)
+    assert "4 euros" in found.hits[0].text
 
 
 @pytest.mark.models
