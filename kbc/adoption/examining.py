@@ -6,72 +6,17 @@ found again for as long as it lasts, however often its statement is reworded, an
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Literal
 
+from kbc.adoption.edits import Edit, Examined, Faults
 from kbc.adoption.pages import UserPage
 from kbc.adoption.sources import Sources, parse
 from kbc.audit.changes import Change, classify
 from kbc.audit.citations import Cited
 from kbc.audit.corpus import letters
-from kbc.audit.pages import Claim, WikiPage
+from kbc.audit.pages import WikiPage
 from kbc.audit.results import ERROR_SCORE
-from kbc.audit.rules import PageRules
-from kbc.facts import short_id
-from kbc.store.events import Fault
 from kbc.workspace import Workspace
-
-_ANCHOR_CHARACTERS = 60
-
-Faults = dict[str, Fault]
-"""By id."""
-
-
-@dataclass(eq=False)
-class Examined:
-    page: UserPage
-    text: str
-    known: Faults
-    """What stood against the text that was last checked."""
-    faults: Faults = field(default_factory=dict)
-    rules: PageRules | None = None
-
-    @cached_property
-    def now(self) -> WikiPage:
-        return parse(self.page.path, self.text)
-
-    @cached_property
-    def checked(self) -> WikiPage:
-        return parse(self.page.path, self.page.checked_text or "")
-
-    @property
-    def statements(self) -> int:
-        return len(self.now.claims) + sum(not fault["new"] for fault in self.faults.values())
-
-    def add(self, fault: Fault) -> None:
-        name = fault_id(fault)
-        if not fault["new"] and (at := (text := self.page.checked_text or "").find(fault["typed"])) > 0:
-            fault["after"] = text[max(at - _ANCHOR_CHARACTERS, 0) : at]
-        self.faults[name] = self.known.get(name, fault)
-
-    def typed(self, statement: str) -> str:
-        """The Markdown of a statement of the baseline."""
-        undone = (fault["typed"] for fault in self.known.values() if fault["old"] == statement)
-        text = self.page.checked_text or ""
-        standing = (text[slice(*claim.span)] for claim in self.checked.claims if claim.text == statement)
-        return next(undone, None) or next(standing, "")
-
-    def baseline(self) -> WikiPage:
-        undone = {fault["new"]: fault["old"] for fault in self.known.values() if fault["new"]}
-        claims = [replace(claim, text=undone.get(claim.text, claim.text)) for claim in self.checked.claims]
-        for fault in (fault for fault in self.known.values() if not fault["new"]):
-            claims.insert(sum(claim.line < fault["line"] for claim in claims), Claim(fault["old"], fault["line"]))
-        return replace(self.checked, claims=[claim for claim in claims if claim.text])
-
-
-def fault_id(fault: Fault) -> str:
-    return short_id(fault["kind"], fault["old"], fault["new"])
 
 
 def examine(
@@ -99,63 +44,53 @@ def _classify(
         return
     before = [(baselines[one], _cited_before(sources, one)) for one in reworded]
     rules = sources.rules([*before, *((one.now, sources.cited_by(one.now)) for one in reworded)])
-    for one, now in zip(reworded, rules[len(before) :], strict=True):
-        one.rules = now
+    for one, earlier, now in zip(reworded, rules, rules[len(before) :], strict=False):
+        one.earlier_rules, one.rules = earlier, now
     by_path, elsewhere = {one.page.path: one for one in reworded}, _Elsewhere(others)
     cut = {fault["old"] for page in others for fault in ws.state.faults.get(page.id, {}).values()}
     undecided = []
     for change in classify(rules[: len(before)], rules[len(before) :], elsewhere):
-        one, source = by_path[change.page], by_path[change.old_page or change.page]
-        if earlier := _earlier_fault(source, change, has_judge):
-            one.add(earlier)
+        edit = Edit(change, by_path[change.page], by_path[change.old_page or change.page])
+        if lasting := _lasting_faults(edit, has_judge):
+            edit.page.faults |= lasting
         elif change.kind in ("corruption", "deletion"):
-            one.add(fault_of(change.kind, source, change, change.message))
-        elif _says_something_new(change) and (change.old or not (change.new in cut or change.new in elsewhere)):
-            undecided.append((one, source, change))
-    _decide(ws, undecided, has_judge)
+            edit.add_fault(change.kind, change.message)
+        elif _is_open(change) and (change.old or not (change.new in cut or change.new in elsewhere)):
+            undecided.append(edit)
+    # A new page answers only for what the rules convict it of.
+    if has_judge and (asked := [edit for edit in undecided if not edit.page.is_new]):
+        from kbc.adoption.judging import judge_edits
+
+        judge_edits(ws, asked)
+    for edit in undecided:
+        _raise_doubts(edit)
 
 
-def _decide(ws: Workspace, undecided: list[tuple[Examined, Examined, Change]], has_judge: bool) -> None:
-    """The judge's word where it gives one, and otherwise the rules' doubts. A new page answers only for errors."""
-    asked = [(one, source, change) for one, source, change in undecided if one.page.checked_text is not None]
-    upheld: list[Change] = []
-    if has_judge and asked:
-        from kbc.adoption.judging import judge_changes
-
-        upheld = judge_changes(ws, asked)
-    for one, source, change in undecided:
-        is_error = bool(change.doubts) and change.doubts[0].score >= ERROR_SCORE
-        is_decided = any(fault["new"] == change.new and fault.get("judged") for fault in one.faults.values())
-        if is_decided or (not is_error and (change in upheld or one.page.checked_text is None)):
-            continue
-        if message := change.doubts[0].message if change.doubts else change.message * (change.kind == "added"):
-            one.add(fault_of("unsupported", source, change, message) | {"severity": "error" if is_error else "warning"})
+def _raise_doubts(edit: Edit) -> None:
+    """What the rules hold against a new wording. No judge overrides their errors."""
+    change = edit.change
+    is_error = bool(change.doubts) and change.doubts[0].score >= ERROR_SCORE
+    if edit.ruling == "refused" or (not is_error and (edit.ruling == "upheld" or edit.page.is_new)):
+        return
+    if change.doubts:
+        edit.add_fault("unsupported", change.doubts[0].message, "error" if is_error else "warning")
+    elif change.kind == "added" and change.message and edit.ruling != "pending":
+        edit.add_fault("unsupported", change.message, "warning")
 
 
-def fault_of(
-    kind: Literal["corruption", "deletion", "unsupported", "pending"], source: Examined, change: Change, message: str
-) -> Fault:
-    found = (change.doubts[0].evidence if change.doubts and kind == "unsupported" else None) or change.evidence
-    return Fault(
-        kind=kind,
-        old=change.old,
-        new=change.new,
-        typed=source.typed(change.old) if change.old else "",
-        line=change.line,
-        message=message,
-        evidence={"source": found.source, "place": found.place, "text": found.text} if found else None,
-        severity="error",
-    )
-
-
-def _earlier_fault(source: Examined, change: Change, has_judge: bool) -> Fault | None:
+def _lasting_faults(edit: Edit, has_judge: bool) -> Faults:
     """A corruption lasts while its words do, and no verdict is lost on a machine without a judge."""
-    same = (fault for fault in source.known.values() if (fault["old"], fault["new"]) == (change.old, change.new))
-    return next((one for one in same if one["kind"] == "corruption" or (one.get("judged") and not has_judge)), None)
+    words = edit.change.old, edit.change.new
+    same = {name: fault for name, fault in edit.origin.known.items() if (fault["old"], fault["new"]) == words}
+    lasts = any(fault["kind"] == "corruption" or (fault.get("judged") and not has_judge) for fault in same.values())
+    return same if lasts and (edit.change.new or edit.change.evidence) else {}
 
 
-def _says_something_new(change: Change) -> bool:
-    return bool(change.new) and change.kind != "correction" and letters(change.new) != letters(change.old)
+def _is_open(change: Change) -> bool:
+    """Whether its words changed in a way that code has found neither right nor wrong. A move has no evidence."""
+    if not change.new:
+        return change.evidence is not None
+    return change.kind != "correction" and letters(change.new) != letters(change.old)
 
 
 def _statements(page: WikiPage) -> list[str]:

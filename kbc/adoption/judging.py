@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from typing import Literal
 
-from kbc.adoption.examining import Examined, fault_of
-from kbc.audit.changes import Change
+from kbc.adoption.edits import Edit
 from kbc.audit.judging import AuditJudge, as_case
 from kbc.audit.rules import PageRules
+from kbc.audit.search import keys
 from kbc.store.events import Fault
 from kbc.verifier import Verification, Verifier
 from kbc.verifier.judging import NO_JUDGE, PENDING, Case, Cited
@@ -14,6 +15,7 @@ from kbc.verifier.result import CONTRADICTED, SUPPORTED
 from kbc.workspace import Workspace
 
 WAITING = "The judge has yet to see it."
+_MUCH = 0.25
 
 
 def ask_judge(ws: Workspace, cases: Sequence[Case]) -> list[Verification]:
@@ -31,27 +33,50 @@ def reason_of(ruling: Verification) -> str:
     return f"The judge: {ruling.reason.rstrip('.')}."
 
 
-def judge_changes(ws: Workspace, asked: Sequence[tuple[Examined, Examined, Change]]) -> list[Change]:
-    """Adds the judge's refusals, and what it has yet to see, to the pages' faults. Returns the changes it upholds."""
-    cases = [
-        (one, source, change, case)
-        for one, source, change in asked
-        if one.rules and (case := _case(one.rules, change.new)).passages
+def judge_edits(ws: Workspace, edits: Sequence[Edit]) -> None:
+    """Adds the judge's refusals, the losses that it confirms, and what it has yet to see, to the pages' faults."""
+    worded = [(edit, case) for edit in edits if (case := _case(edit.page.rules, edit.change.new))]
+    cut = [
+        (edit, case) for edit in filter(_is_cut, edits) if (case := _case(edit.origin.earlier_rules, edit.change.old))
     ]
     # An edit answers only for what it adds, so the earlier wording counts as a passage.
-    rulings = ask_judge(ws, [_with_earlier_wording(case, change.old) for _, _, change, case in cases])
+    first = [_with_earlier_wording(case, edit.change.old) for edit, case in worded]
+    rulings = ask_judge(ws, [*first, *(case for _, case in cut)])
     # Where the two wordings clash, raw alone decides, or a correction would be refused.
-    clashes = [at for at, ruling in enumerate(rulings) if is_refusal(ruling) and cases[at][2].old]
-    for at, ruling in zip(clashes, ask_judge(ws, [cases[at][3] for at in clashes]), strict=True):
+    clashes = [at for at, (edit, _) in enumerate(worded) if is_refusal(rulings[at]) and edit.change.old]
+    for at, ruling in zip(clashes, ask_judge(ws, [worded[at][1] for at in clashes]), strict=True):
         rulings[at] = rulings[at] if is_refusal(ruling) else ruling
-    for (one, source, change, _), ruling in zip(cases, rulings, strict=True):
-        if ruling.rule == PENDING and not change.doubts:
-            one.add(fault_of("pending", source, change, WAITING) | {"judged": True})
-        elif is_refusal(ruling):
-            fault = fault_of("corruption" if change.old else "unsupported", source, change, reason_of(ruling))
-            is_error = change.old or ruling.verdict == CONTRADICTED
-            one.add(fault | {"judged": True, "severity": "error" if is_error else "warning"})
-    return [case[2] for case, ruling in zip(cases, rulings, strict=True) if ruling.verdict == SUPPORTED]
+    for (edit, _), ruling in zip(worded, rulings, strict=False):
+        _note_wording(edit, ruling)
+    for (edit, _), ruling in zip(cut, rulings[len(worded) :], strict=True):
+        if ruling.rule == PENDING:
+            edit.add_fault("pending", WAITING, judged=True)
+        elif ruling.verdict == SUPPORTED and edit.ruling != "refused":
+            what = "Much of it was cut" if edit.change.new else "It was deleted"
+            edit.add_fault("deletion", f"{what}, although the judge finds that raw supports it.", judged=True)
+
+
+def _note_wording(edit: Edit, ruling: Verification) -> None:
+    if ruling.rule == PENDING:
+        edit.ruling = "pending"
+        edit.add_fault("pending", WAITING, judged=True)
+    elif ruling.verdict == SUPPORTED:
+        edit.ruling = "upheld"
+    elif is_refusal(ruling):
+        edit.ruling = "refused"
+        is_error = edit.change.old or ruling.verdict == CONTRADICTED
+        kind: Literal["corruption", "unsupported"] = "corruption" if edit.change.old else "unsupported"
+        edit.add_fault(kind, reason_of(ruling), "error" if is_error else "warning", judged=True)
+
+
+def _is_cut(edit: Edit) -> bool:
+    """Whether the statement is gone, or is shorter by much that no new statement of its page has taken over."""
+    old, new = set(keys(edit.change.old)), set(keys(edit.change.new))
+    if not (old and new):
+        return bool(old)
+    standing = {claim.text for claim in edit.page.checked.claims}
+    taken_over = {key for claim in edit.page.now.claims if claim.text not in standing for key in keys(claim.text)}
+    return min(len(old) - len(new), len(old - taken_over)) >= _MUCH * len(old)
 
 
 def judge_page(ws: Workspace, rules: PageRules) -> Iterator[Fault]:
@@ -73,9 +98,13 @@ def judge_page(ws: Workspace, rules: PageRules) -> Iterator[Fault]:
             )
 
 
-def _case(rules: PageRules, statement: str) -> Case:
+def _case(rules: PageRules | None, statement: str) -> Case | None:
+    """None if there is no statement, or no passage to hold it against."""
+    if not (rules and statement):
+        return None
     at = next(at for at, claim in enumerate(rules.page.claims) if claim.text == statement)
-    return as_case(rules.verdict(rules.case(at)))
+    case = as_case(rules.verdict(rules.case(at)))
+    return case if case.passages else None
 
 
 def _with_earlier_wording(case: Case, old: str) -> Case:

@@ -6,7 +6,7 @@ from typing import Any
 
 from kbc.adoption.aside import set_aside
 from kbc.adoption.contents import contents_of
-from kbc.adoption.examining import Faults, fault_id
+from kbc.adoption.edits import Faults, fault_id
 from kbc.adoption.pages import UserPage, text_of
 from kbc.adoption.rewriting import markdown_of, replace_statement
 from kbc.adoption.sources import parse
@@ -91,13 +91,14 @@ class Repair:
             fields |= {"typed": fault["typed"], "after": fault.get("after", ""), "in_its_place": fault["new"]}
         elif fault in one.restored:
             reason, text = "altered", markdown_of(page.data, fault["new"], fault["line"])
-            fields["in_its_place"] = fault["old"]
+            fields |= {"original": fault["typed"], "in_its_place": fault["old"]}
         else:
             reason, text = "unsupported", markdown_of(one.data, fault["new"], fault["line"])
+            fields["original"] = fault["typed"]
             # What stays on the page is complained about once.
             fields |= {"note": f"{fault['message']} It is still on the page.", "id": short_id(page.id, fault["new"])}
         is_waiting = any(
-            (item["page"], item["text"], item.get("original")) == (page.id, text, fault["old"])
+            (item["page"], item["text"], item.get("original")) == (page.id, text, fields["original"])
             for item in self._ws.state.set_aside.values()
         )
         if (text or kind == "deletion") and not is_waiting:

@@ -3,27 +3,34 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from functools import cached_property
+from functools import cached_property, lru_cache
+from pathlib import Path
+
+import orjson
 
 from kbc.adoption.pages import UserPage
 from kbc.audit.citations import Cited, Resolver
-from kbc.audit.corpus import Corpus, Source
+from kbc.audit.corpus import DIGEST_REVISION, Corpus, Digest, Source, digest_of
 from kbc.audit.folders import Folders
 from kbc.audit.pages import Reference, WikiPage, read_wiki_page
 from kbc.audit.rules import PageRules
 from kbc.document import Document
 from kbc.errors import SourceError
+from kbc.facts import short_id
 from kbc.readers import is_readable
 from kbc.store.events import UserPageRow
-from kbc.store.layout import RAW
+from kbc.store.files import write_atomically
+from kbc.store.index import SourceInfo
+from kbc.store.layout import CACHE, RAW
 from kbc.workspace import Workspace
 
 _STATEMENTS_SEARCHED = 20
 _LIKELY_SOURCES = 6
 
 
+@lru_cache(maxsize=32)
 def parse(path: str, text: str) -> WikiPage:
-    """A file that is not text says nothing."""
+    """A file that is not text says nothing. The result is shared, and must not be changed."""
     with suppress(SourceError):
         return read_wiki_page(path, text.encode("utf-8", "replace"))
     return WikiPage(path)
@@ -56,6 +63,18 @@ def _outline(page: UserPage) -> WikiPage:
     return WikiPage(page.path, row["title"], row.get("aliases", []), row.get("kinds", []))
 
 
+def _digest(root: Path, info: SourceInfo, document: Document) -> Digest:
+    """From the cache, which spares a check most of the time that a long source would take."""
+    file, version = root / CACHE / "digests" / f"{short_id(info.id)}.json", f"{DIGEST_REVISION} {info.file_sha}"
+    with suppress(OSError, ValueError, KeyError, TypeError):
+        stored: Digest = orjson.loads(file.read_bytes())[version]
+        return stored
+    digest = digest_of(info.path, document)
+    with suppress(OSError):
+        write_atomically(file, orjson.dumps({version: digest}))
+    return digest
+
+
 class Sources:
     def __init__(self, ws: Workspace, pages: Sequence[UserPage]) -> None:
         self._ws, self._pages = ws, pages
@@ -70,8 +89,7 @@ class Sources:
         wanted = {path for page, cited in given for path in cited.sources or self._likely_sources(page)}
         missing = sorted(wanted - self._corpus.sources.keys())
         for done, path in enumerate(missing, 1):
-            if document := self._document(path):
-                self._corpus.add(path, document)
+            self._load(path)
             self._ws.progress("Loading sources", done, len(missing))
         return [PageRules(page, cited, self._corpus) for page, cited in given]
 
@@ -88,13 +106,13 @@ class Sources:
                 catalogue.sources[path] = Source(path, Document("", [], ""))
         return _OutlineResolver(folders, catalogue, self._pages)
 
-    def _document(self, path: str) -> Document | None:
+    def _load(self, path: str) -> None:
         """The pinned text or, of a source that came with the edit, the file's."""
         if info := self._ws.index.by_path.get(path):
-            return self._ws.index.source(info.id).document
-        file = self._ws.root / path
-        source = Corpus({path: file}).sources.get(path) if path in self._raw_files else None
-        return source.document if source else None
+            document = self._ws.index.source(info.id).document
+            self._corpus.add(path, document, _digest(self._ws.root, info, document))
+        elif path in self._raw_files and (source := Corpus({path: self._ws.root / path}).sources.get(path)):
+            self._corpus.add(path, source.document)
 
     @cached_property
     def _raw_files(self) -> set[str]:

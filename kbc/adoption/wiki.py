@@ -16,7 +16,7 @@ from kbc.wiki.survey import Survey
 from kbc.workspace import Workspace
 
 if TYPE_CHECKING:
-    from kbc.adoption.examining import Examined
+    from kbc.adoption.edits import Examined
     from kbc.adoption.sources import Sources
 
 DAMAGE = ("corruption", "deletion")

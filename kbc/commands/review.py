@@ -135,7 +135,7 @@ def _item(ws: Workspace, event: SetAside) -> ReviewItem:
     page = event["path"] or (records[0].path if records else event["title"])
     original = (
         "\n".join(line.text for line in parse_statements(event["original"]))
-        if event["reason"] == "held" and "original" in event
+        if (event["reason"] == "held" or ("owner" in event and event["text"])) and "original" in event
         else event.get("original", "")
     )
     described = (event["id"], page, event["reason"], text, original, note, evidence, _actions(event), event["at"])

@@ -77,3 +77,14 @@ def test_an_agent_s_verdict_is_taken_up_by_the_next_check(base, author, monkeypa
         base.jobs(job.id, reply=json.dumps(author.answer_job(job)))
         result = base.check()
     assert (told(result), rounds(base)) == ([("altered-statement", OVERSTATED)], {FERRY: 1})
+
+
+def test_a_deleted_paraphrase_is_a_deletion_once_the_judge_finds_it_true(base, author, monkeypatch):
+    paraphrase = "Sailing schedules get revised biannually, as the timetable shows."
+    write(base, "wiki/times.md", f"# Times\n\n{paraphrase}\n\nSource: raw/ferry-report.md\n")
+    base.check()
+    write(base, "wiki/times.md", "# Times\n\nSource: raw/ferry-report.md\n")
+    assert base.lint().findings == []
+    with ScriptedModel(author) as model:
+        model.use(monkeypatch)
+        assert told(base.check()) == [("deleted-statement", paraphrase)]
