@@ -1,5 +1,6 @@
 """The faults of the user's pages as findings: the sentence, what raw says and where, and the way out."""
 
+import re
 from collections.abc import Iterable, Iterator
 
 from kbc.adoption.pages import UserPage
@@ -10,6 +11,7 @@ from kbc.text.size import counted, shorten
 
 _RULES = {"corruption": "altered-statement", "deletion": "deleted-statement", "unsupported": "unsupported-statement"}
 _QUOTED_CHARACTERS = 300
+_CONFLICT = re.compile(r"(?m)^<{7}(?= )")
 
 
 def user_findings(wiki: UserWiki, pages: Iterable[UserPage]) -> Iterator[Finding]:
@@ -17,6 +19,9 @@ def user_findings(wiki: UserWiki, pages: Iterable[UserPage]) -> Iterator[Finding
     for page in pages:
         faults = [fault for fault in wiki.faults(page).values() if fault["kind"] in _RULES]
         waiting += len(wiki.faults(page)) - len(faults)
+        if (wiki.rounds(page) or page.has_new_edit) and (marker := _CONFLICT.search(page.text)):
+            line = page.text.count("\n", 0, marker.start()) + 1
+            yield Finding(page.path, line, "conflict-markers", marker[0], "Git left two versions here. Keep one.")
         if faults:
             from kbc.adoption.sources import parse
 

@@ -12,7 +12,7 @@ from pathlib import Path
 from unicodedata import normalize
 
 from kbc.audit.folders import WIKI_NAMES, is_content, markdown_files, printable
-from kbc.errors import StorageError
+from kbc.errors import StorageError, UsageError
 from kbc.facts import short_id
 from kbc.store.events import UserPageRow
 from kbc.store.files import read_if_present, sha256
@@ -74,7 +74,12 @@ def survey_user_pages(ws: Workspace, kbcs: Container[str]) -> list[UserPage]:
     """By path, with those that are new or gone. `kbcs` has the paths of kbc's own pages."""
     if ws.state.adoption is None:
         return []
-    listed = content_files(ws.root, ws.state.adoption["folder"])
+    folder = ws.state.adoption["folder"]
+    if ws.state.user_pages and not (ws.root / folder).is_dir():
+        raise UsageError(
+            f"The adopted folder {folder} is gone.", "Run `kbc adopt DIR` if it has moved, or else make it again."
+        )
+    listed = content_files(ws.root, folder)
     unclaimed = {normalize("NFC", path): path for path in listed if path not in kbcs}
     pages, lost = [], []
     for page_id, row in ws.state.user_pages.items():

@@ -54,8 +54,8 @@ def make_base(given: Path) -> tuple[InitResult, Path]:
 def adopt(ws: Workspace, given: str | Path | None) -> AdoptResult:
     folder, earlier = _folder(ws, given), ws.state.adoption
     has_wiki = any(record.kind == PageKind.SOURCE for record in ws.manifest)
-    instead_of = earlier["instead_of"] if earlier else "" if has_wiki else ws.settings.wiki
-    if not earlier or earlier["folder"] != folder:
+    instead_of = "" if has_wiki else ws.settings.wiki
+    if not earlier or (earlier["folder"], earlier["instead_of"]) != (folder, instead_of):
         ws.ledger.add("adopt", folder=folder, instead_of=instead_of, records={})
     wiki = UserWiki(ws, survey_wiki(ws))
     _require_pages([page.path for page in wiki.pages], ws.root / folder)

@@ -1,4 +1,5 @@
 import json
+from subprocess import CalledProcessError
 
 import pytest
 from bases import alter, append, commit, committed, files, git, kbc, kbc_json, make_base, read, rounds, write
@@ -133,6 +134,36 @@ def test_a_merge_of_a_rename_and_two_edits_keeps_rounds_and_faults(clones):
     assert [finding.page for finding in result.findings] == ["wiki/boat.md"] * 2
     ours.rebuild()
     assert read(ours, "wiki/boat.md") == FILES[FERRY]
+
+
+def test_a_conflict_is_left_in_the_page_alone_and_reported(clones):
+    ours, theirs = clones
+    for base, wording in zip(clones, ("on every crossing", "on any crossing"), strict=True):
+        alter(base, FERRY, "on each crossing", wording)
+    with pytest.raises(CalledProcessError):
+        merge(ours, theirs)
+    assert git(ours.root, "diff", "--name-only", "--diff-filter=U").stdout.split() == [FERRY]
+    assert "conflict-markers" in [finding.rule for finding in ours.lint().findings]
+    git(ours.root, "checkout", "--theirs", FERRY)
+    assert (ours.check().findings, rounds(ours)) == ([], {FERRY: 3})
+
+
+def test_a_wiki_that_moves_is_followed_and_is_not_compiled_over(base):
+    append(base, LIGHT, "\n")
+    base.check()
+    (base.root / "wiki").rename(base.root / "pages")
+    write(base, "schema/kbc.toml", 'wiki = "pages"\n')
+    with pytest.raises(UsageError, match="is gone"):
+        base.compile()
+    assert (base.adopt("pages").adopted, base.compile().written) == ([], [])
+    assert rounds(base) == {"pages/concepts/lighthouse.md": 1}
+
+
+def test_another_wiki_folder_in_the_settings_asks_for_a_compiled_wiki_as_well(base):
+    write(base, "schema/kbc.toml", 'wiki = "compiled"\n')
+    assert base.rebuild().published
+    assert "170 passengers" in read(base, "compiled/sources/ferry-report.md")
+    assert files(base, "wiki") == THEIRS
 
 
 def test_an_edit_that_two_clones_both_check_is_one_round(clones):
