@@ -96,14 +96,14 @@ def seeded_edits(root: Path, seed: int) -> dict[str, float]:
     return figures | reformatted(wiki, seed)
 
 
-def replay(data: Path, root: Path, whole_pages: bool) -> dict[str, float]:
+def replay(data: Path, root: Path, whole_pages: bool, label: str | None = None) -> dict[str, float]:
     """Adopts the labelled pages as they were before each commit, then saves and checks them as they were after.
 
     Without `whole_pages` only the labelled statements change, which spares a judge the rest. `root` keeps its verdicts.
     """
     base, figures = _base_without_pages(data, root), Counter[str]()
     by_commit = defaultdict(list)
-    for edit in labelled(data, "edits"):
+    for edit in (edit for edit in labelled(data, "edits") if label in (None, edit["label"])):
         by_commit[edit["commit"]].append(edit)
     for commit, edits in by_commit.items():
         before, after = ({e["page"]: _version(root, ref, e["page"]) for e in edits} for ref in (f"{commit}^", commit))
@@ -199,7 +199,11 @@ if __name__ == "__main__":
     parser.add_argument("data", type=Path, help="holds wikis/")
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--judged", type=Path, metavar="FOLDER", help="only replay the labelled statements, there")
+    parser.add_argument("--label", choices=("harmless", "fix", "drift"), help="with --judged, only such edits")
     given = parser.parse_args()
-    found = replay(given.data, given.judged.resolve(), False) if given.judged else measure(given.data, given.seed)
+    if given.judged:
+        found = replay(given.data, given.judged.resolve(), False, given.label)
+    else:
+        found = measure(given.data, given.seed)
     for name, value in found.items():
         print(f"{name:40} {value:,}")
