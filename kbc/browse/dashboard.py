@@ -19,6 +19,8 @@ class Reading(NamedTuple):
     event: str
     """ "compile", "outside edit", "rebuild" or "now"."""
     page: str = ""
+    lowest: float = 1.0
+    """Of all pages at that moment, each as it was last measured."""
 
 
 @dataclass
@@ -38,15 +40,20 @@ class PastRebuild:
 def fidelity_readings(ws: Workspace, status: Status) -> list[Reading]:
     """The latest, oldest first. A compile and a rebuild write every statement afresh, so they read 1."""
     readings: list[Reading] = []
+    measured: dict[object, float] = {}
     for event in ws.ledger.events:
         if event["type"] == "pin" and not readings:
             readings.append(Reading(event["at"], 1.0, "compile"))
         elif event["type"] == "rebuild":
+            measured.clear()
             readings.append(Reading(event["at"], 1.0, "rebuild"))
         elif event["type"] == "outside" and isinstance(event.get("fidelity"), int | float):
-            readings.append(Reading(event["at"], event["fidelity"], "outside edit", event["path"]))
+            page = tuple(event["pages"][0][:2]) if event["pages"] else event["path"]  # an id outlives a rename
+            measured[page] = fidelity = event["fidelity"]
+            readings.append(Reading(event["at"], fidelity, "outside edit", event["path"], min(measured.values())))
     if lowest := min(status.pages, key=lambda page: page.fidelity, default=None):
-        readings.append(Reading(now(), lowest.fidelity, "now", lowest.path if lowest.fidelity < 1 else ""))
+        path = lowest.path if lowest.fidelity < 1 else ""
+        readings.append(Reading(now(), lowest.fidelity, "now", path, lowest.fidelity))
     return readings[-_READINGS:]
 
 

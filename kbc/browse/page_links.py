@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable
 from urllib.parse import quote
 
+from kbc.browse.picture_types import picture_type
 from kbc.markdown.addresses import resolve_address
 from kbc.markdown.fences import rewrite_prose, split_at_code
 from kbc.markdown.inline import link, links_in
@@ -20,12 +21,15 @@ def linked_from(page: str, markdown: str) -> tuple[frozenset[str], frozenset[str
 
 
 def without_wikilinks(markdown: str, address_of: Callable[[str], str | None]) -> str:
-    """Each wikilink that names a page becomes an ordinary link. The lines stay as they were."""
+    """Each wikilink that names a file or a heading becomes an ordinary link or image. The lines stay as they were."""
 
     def plain(match: re.Match[str]) -> str:
-        address = match["name"] and address_of(match["name"])
-        if not address:
+        address = address_of(match["name"]) if match["name"] else ""
+        if address is None:
             return match[0]
-        return link(match["alias"] or match["name"], address + quote(match["heading"] or "", safe="#"))
+        if match["embed"] and picture_type(address):
+            return "!" + link(match["name"], address)  # what follows the bar is a size
+        label = match["alias"] or match["name"] or match["heading"][1:]
+        return link(label, address + quote(match["heading"] or "", safe="#"))
 
     return rewrite_prose(markdown, lambda text: replace_wikilinks(text, plain)) if "[[" in markdown else markdown

@@ -5,8 +5,11 @@ from functools import cached_property
 from pathlib import Path
 from typing import TypeVar
 
+from kbc.adoption.wiki import UserWiki
 from kbc.browse import dashboard, pages, sources
-from kbc.browse.catalogue import Catalogue, Listed, Wiki
+from kbc.browse.catalogue import Catalogue, Listed, Wiki, name_key
+from kbc.browse.pictures import Pictures
+from kbc.browse.user_pages import open_user_page
 from kbc.commands.status import status
 from kbc.facts import Fact
 from kbc.guard import opening
@@ -15,9 +18,12 @@ from kbc.progress import no_progress
 from kbc.results.guard import Status
 from kbc.store.index import SourceInfo
 from kbc.wiki.keys import FACT_ID
+from kbc.wiki.survey import survey_wiki
 from kbc.workspace import Workspace
 
 T = TypeVar("T")
+
+_LAST = {"answers": 1, "sources": 2}
 
 
 class Views:
@@ -32,6 +38,23 @@ class Views:
     def wiki(self) -> Wiki:
         return self._catalogue.look(self._ws)
 
+    @cached_property
+    def pictures(self) -> Pictures:
+        return Pictures(self._ws.root, self.wiki)
+
+    @cached_property
+    def groups(self) -> dict[str, list[Listed]]:
+        """The watched pages by folder: subjects first, the largest folder leading, then answers and sources."""
+        groups: dict[str, list[Listed]] = {}
+        for page in self.wiki.whole_pages:
+            if page.is_watched:
+                groups.setdefault(page.group, []).append(page)
+        return dict(sorted(groups.items(), key=lambda group: (_LAST.get(group[0], 0), -len(group[1]), group[0])))
+
+    @property
+    def wiki_is_missing(self) -> bool:
+        return bool(self._ws.manifest.pages()) and not self.wiki.by_id
+
     @property
     def answering_model(self) -> str:
         """Empty if a question costs no tokens."""
@@ -39,7 +62,30 @@ class Views:
         return "" if model in (EMBEDDED, "agent") else model
 
     def page(self, listed: Listed) -> pages.OpenPage:
+        if listed.adopted and (page := next((one for one in self._user_wiki.pages if one.path == listed.path), None)):
+            return open_user_page(self._user_wiki, page, listed)
         return pages.open_page(self._ws, listed)
+
+    def sources_named_by(self, page: pages.OpenPage) -> list[SourceInfo]:
+        """Those in the front matter of a user's page, which the text does not show."""
+        listed = page.file.value("sources") if page.listed.adopted else None
+        names = [str(name).strip("[]") for name in listed] if isinstance(listed, list) else []
+        paths = (self._sources_by_name.get(name_key(name.lstrip("./"))) for name in names)
+        return [self.sources_by_path[path] for path in dict.fromkeys(paths) if path]
+
+    def with_plain_links(self, page: Listed, markdown: str) -> str:
+        """A wikilink may name a page, an image or a source."""
+        return self.wiki.with_plain_links(
+            page, markdown, lambda name: self.pictures.named(name) or self._sources_by_name.get(name_key(name))
+        )
+
+    @cached_property
+    def _sources_by_name(self) -> dict[str, str]:
+        return {name_key(name): path for path in self.sources_by_path for name in (path, path.rpartition("/")[2])}
+
+    @cached_property
+    def _user_wiki(self) -> UserWiki:
+        return UserWiki(self._ws, survey_wiki(self._ws))
 
     def source(self, info: SourceInfo, part: int) -> sources.OpenSource:
         return sources.open_source(self._ws, info, part)
@@ -69,7 +115,7 @@ class Browser:
     """Opens a base afresh for each job, and remembers the wiki's links between them."""
 
     def __init__(self, root: Path) -> None:
-        self._root, self._catalogue = root, Catalogue()
+        self._root, self._catalogue = root, Catalogue(with_adopted=True)
 
     def read(self, job: Callable[[Views], T]) -> T:
         return opening.read(self._root, no_progress, lambda ws: job(Views(ws, self._catalogue)))

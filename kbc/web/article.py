@@ -1,95 +1,134 @@
-"""A page's Markdown as HTML. HTML in it stays text, and nothing in it loads or links outside the site unasked."""
+"""A page's Markdown as HTML, with each statement marked by how it stands. HTML in it stays text."""
 
-import re
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from html import escape
 from itertools import pairwise
-from urllib.parse import unquote
 
-from markdown_it import MarkdownIt
 from markdown_it.token import Token
 from markupsafe import Markup
 
-from kbc.browse.catalogue import Wiki
-from kbc.browse.pages import OpenPage, OutsideEdit
-from kbc.markdown.addresses import resolve_address
+from kbc.browse.pages import OpenPage, OutsideEdit, ShownStatement
+from kbc.browse.views import Views
 from kbc.web.addresses import Links
-from kbc.wiki.keys import FACT_ID
+from kbc.web.inline import Inline
+from kbc.web.maths import typeset_maths
+from kbc.web.sentences import CUT, first_on_each_row, split_at_cuts, with_cuts, without_reserved
+from kbc.web.syntax import PARSER, html_token
+from kbc.web.wording import STANDINGS
 from kbc.wiki.naming import slug
 
-_FOLLOWED = re.compile(r"(?i)https?://|mailto:")
-
-
-class _Parser(MarkdownIt):
-    """Leaves addresses as they were written: `_Article._link` decides what becomes of each."""
-
-    def normalizeLink(self, url: str) -> str:
-        return url
-
-
-_PARSER = _Parser("commonmark", {"html": False}).enable(["table", "strikethrough"])
+_BLOCKS = ("fence", "code_block", "math_block")
 
 
 @dataclass
 class Article:
-    body: Markup
+    lead: Markup
+    sections: Markup
     notes: Markup
-    contents: list[tuple[str, str]]
-    """The id and text of each main heading."""
+    footnotes: list[tuple[str, Markup]]
+    """Each with its id, in the order of their numbers."""
+    contents: list[tuple[str, str, str]]
+    """The tag, id and text of each heading of the second or third level."""
+    standings: dict[str, int]
+    """How many statements have each."""
     unplaced: list[OutsideEdit]
-    """Edits that the body has no line for."""
+    """Edits that the body has no place for."""
 
 
-def render_article(page: OpenPage, wiki: Wiki, links: Links) -> Article:
-    article = _Article(page.listed.path, links)
-    tokens = _PARSER.parse(wiki.with_plain_links(page.listed, page.file.body))
-    if not tokens or tokens[0].tag != "h1":
-        tokens.insert(0, _html(f"<h1>{escape(page.listed.title)}</h1>"))
-    body = article.render(tokens, page.edits)
+def render_article(page: OpenPage, views: Views, links: Links) -> Article:
+    texts = with_cuts(page.file.body, page.statements), without_reserved(page.file.reader.notes)
+    body, notes = (PARSER.parse(views.with_plain_links(page.listed, text)) for text in texts)
+    if not body or body[0].tag != "h1":
+        body.insert(0, html_token(f"<h1>{escape(page.listed.title)}</h1>"))
+    defined = {token.meta["label"] for token in (*body, *notes) if token.type == "footnote_reference_open"}
+    article = _Article(Inline(page.listed.path, links, defined), has_notes=bool(notes))
+    body = article.convert(body, page.statements)
     contents = list(article.contents)
-    notes = article.render(_PARSER.parse(wiki.with_plain_links(page.listed, page.file.reader.notes)), ())
-    return Article(body, notes, contents, [edit for edit in page.edits if id(edit) not in article.placed])
+    notes = article.convert(notes, ())
+    lead = next((at for at, token in enumerate(body) if token.tag == "h2" and not token.level), len(body))
+    counts = Counter(shown.standing for shown in page.statements)
+    return Article(
+        lead=_rendered(body[:lead]),
+        sections=_rendered(body[lead:]),
+        notes=_rendered(notes),
+        footnotes=article.footnotes(),
+        contents=contents,
+        standings={standing: counts[standing] for standing in STANDINGS if counts[standing]},
+        unplaced=[edit for edit in page.edits if id(edit) not in article.placed],
+    )
 
 
 class _Article:
-    def __init__(self, path: str, links: Links) -> None:
-        self._path, self._links = path, links
-        self._ids = {"", "main", "notes", "suggestions"}
-        self.contents: list[tuple[str, str]] = []
+    def __init__(self, inline: Inline, has_notes: bool) -> None:
+        self._inline = inline
+        self._ids = {"", "main", "suggestions", "footnotes", "tint", "notes" if has_notes else ""}
+        self._footnotes: dict[str, list[Token]] = {}
+        self.contents: list[tuple[str, str, str]] = []
         self.placed: set[int] = set()
 
-    def render(self, tokens: list[Token], edits: Sequence[OutsideEdit]) -> Markup:
-        by_row = {row: edit for edit in edits for row in edit.rows}
+    def convert(self, tokens: list[Token], statements: Sequence[ShownStatement]) -> list[Token]:
+        """What is left once the footnotes are put by."""
         for opening, inline in pairwise(tokens):
             if opening.type == "heading_open":
                 self._name_heading(opening, inline)
-        shown: list[Token] = []
-        # Backwards, so that a table row's remark is in its last cell.
-        for token in reversed(tokens):
+        by_row = first_on_each_row(statements)
+        numbers = {
+            at: by_row.get(token.map[0], -1)
+            for at, token in enumerate(tokens)
+            if token.map and token.type in ("inline", *_BLOCKS)
+        }
+        # A row's cells are one statement, like code and its citation. What is said of it follows the last.
+        last = set({number: at for at, number in numbers.items()}.values())
+        kept: list[Token] = []
+        labels: list[str] = []
+        for at, token in enumerate(tokens):
             token.attrs.pop("style", None)
-            remarks = self._remarks(token, by_row) if by_row else ""
-            if token.type == "inline":
-                token.children = self._inline(token.children or [])
-            if remarks and token.children is not None:
-                token.children = [_html('<span class="edited">'), *token.children, _html(f"{remarks}</span>")]
-            shown += (
-                [_html(f"{remarks}</div>"), token, _html('<div class="edited">')]
-                if remarks and token.children is None
-                else [token]
-            )
-        return Markup(_PARSER.renderer.render(shown[::-1], _PARSER.options, {}))
+            if token.type == "footnote_reference_open":
+                labels.append(token.meta["label"])
+            elif token.type == "footnote_reference_close":
+                labels.pop()
+            else:
+                label = labels[-1] if labels else ""
+                made = self._statements(token, statements, numbers[at], at in last, label) if at in numbers else [token]
+                (self._footnotes.setdefault(label, []) if label else kept).extend(made)
+        return kept
 
-    def _remarks(self, token: Token, by_row: dict[int, OutsideEdit]) -> str:
-        remarks = ""
-        for row in range(*token.map) if token.map and token.type in ("inline", "fence", "code_block") else ():
-            if (edit := by_row.get(row)) and id(edit) not in self.placed:
-                self.placed.add(id(edit))
-                detail = f": {edit.fault.rstrip('.')}." if edit.fault else "."
-                was = f"<span>The source has: {escape(edit.original)}</span>" if edit.original else ""
-                kind = "remark bad" if edit.fault else "remark"
-                remarks += f'<small class="{kind}"><b>{edit.label}</b>{escape(detail)}{was}</small>'
-        return remarks
+    def footnotes(self) -> list[tuple[str, Markup]]:
+        ids = {label: self._inline.note_id(label) for label in (*self._inline.numbers, *self._footnotes)}
+        return [(note, _rendered(self._footnotes.get(label, []))) for label, note in ids.items()]
+
+    def _statements(
+        self, token: Token, statements: Sequence[ShownStatement], first: int, ends: bool, footnote: str
+    ) -> list[Token]:
+        if token.type in _BLOCKS:
+            if token.type == "math_block":
+                token = html_token(typeset_maths(CUT.sub("", token.content), display=True))
+            return self._marked("div", [token], statements[first], ends) if first >= 0 else [token]
+        children: list[Token] = []
+        for number, piece in split_at_cuts(token.children or [], first):
+            piece = self._inline.convert(piece, footnote)
+            children += self._marked("span", piece, statements[number], ends) if number >= 0 else piece
+        token.children = children
+        return [token]
+
+    def _marked(self, tag: str, tokens: list[Token], shown: ShownStatement, ends: bool) -> list[Token]:
+        if not (shown.standing or shown.edit):
+            return tokens
+        classes = "statement" + (" edited" + " bad" * bool(shown.edit.fault) if shown.edit else "")
+        about = f' data-standing="{shown.standing}"' * bool(shown.standing)
+        about += f' data-doubt="{escape(shown.doubt)}"' * bool(shown.doubt)
+        marks = self._inline.evidence(shown.evidence) if ends else ""
+        remark = self._remark(shown.edit) if ends and shown.edit else ""
+        return [html_token(f'<{tag} class="{classes}"{about}>'), *tokens, html_token(f"{marks}</{tag}>{remark}")]
+
+    def _remark(self, edit: OutsideEdit) -> str:
+        self.placed.add(id(edit))
+        detail = f": {edit.fault.rstrip('.')}." if edit.fault else "."
+        was = f"<span>The source has: {escape(edit.original)}</span>" if edit.original else ""
+        kind = "remark bad" if edit.fault else "remark"
+        return f'<small class="{kind}"><b>{edit.label}</b>{escape(detail)}{was}</small>'
 
     def _name_heading(self, heading: Token, inline: Token) -> None:
         text = "".join(child.content for child in inline.children or ())
@@ -98,44 +137,9 @@ class _Article:
             name += "-"
         self._ids.add(name)
         heading.attrs["id"] = name
-        if heading.tag == "h2":
-            self.contents.append((name, text))
-
-    def _inline(self, tokens: list[Token]) -> list[Token]:
-        shown: list[Token] = []
-        closing, in_tail = "", False
-        for token in tokens:
-            if token.type == "link_open":
-                title = str(token.attrs.get("title", ""))
-                if FACT_ID.fullmatch(title) and not in_tail and not token.level:
-                    shown.append(_html('<span class="tail">'))
-                    in_tail = True
-                opening, closing = self._link(str(token.attrs["href"]), title)
-                token = _html(opening)
-            elif token.type == "link_close":
-                token = _html(closing)
-            elif token.type == "image":
-                name = token.content or str(token.attrs["src"])
-                token = _html(f'<span class="unlinked">[image: {escape(name)}]</span>')
-            elif token.type in ("softbreak", "hardbreak") and in_tail and not token.level:
-                shown.append(_html("</span>"))
-                in_tail = False
-            shown.append(token)
-        return [*shown, _html("</span>")] if in_tail else shown
-
-    def _link(self, address: str, title: str) -> tuple[str, str]:
-        if FACT_ID.fullmatch(title):
-            if quote := self._links.fact(title):
-                return f'<a class="cite" href="{escape(quote)}">', "</a>"
-            return '<span class="cite lost" title="No source holds this fact">', "</span>"
-        if _FOLLOWED.match(address):
-            return f'<a class="outside" rel="noreferrer" href="{escape(address)}">', "</a>"
-        if target := self._links.path(resolve_address(self._path, address) or ""):
-            fragment = slug(unquote(address.partition("#")[2]))
-            target += f"#{fragment}" if fragment else ""
-            return f'<a href="{escape(target)}">', "</a>"
-        return f'<span class="unlinked" title="Not in this wiki: {escape(address)}">', "</span>"
+        if heading.tag in ("h2", "h3"):
+            self.contents.append((heading.tag, name, text))
 
 
-def _html(text: str) -> Token:
-    return Token("html_inline", "", 0, content=text)
+def _rendered(tokens: list[Token]) -> Markup:
+    return Markup(CUT.sub("", PARSER.renderer.render(tokens, PARSER.options, {})))

@@ -25,6 +25,8 @@ class Chart(NamedTuple):
     grid: list[tuple[float, float]]
     """A fidelity and its height."""
     limit: float
+    line: list[tuple[float, float]]
+    """The lowest page. A line through the points would take one page's reading for another's recovery."""
 
 
 def lay_out_graph(around: Neighbourhood) -> Graph:
@@ -40,7 +42,7 @@ def lay_out_graph(around: Neighbourhood) -> Graph:
 
 def lay_out_chart(readings: list[Reading], limit: float) -> Chart:
     """Readings are spaced evenly: writes come in bursts, which a time axis would pile up."""
-    lowest = min([limit, *(reading.fidelity for reading in readings)])
+    lowest = min([limit, *(reading.lowest for reading in readings)])
     floor = next(floor for floor in (0.96, 0.9, 0.8, 0.6, 0.4, 0.0) if floor < lowest or not floor)
 
     def height(fidelity: float) -> float:
@@ -48,4 +50,5 @@ def lay_out_chart(readings: list[Reading], limit: float) -> Chart:
 
     steps = max(len(readings) - 1, 1)
     points = [(reading, round(100 * at / steps, 2), height(reading.fidelity)) for at, reading in enumerate(readings)]
-    return Chart(points, [(level, height(level)) for level in (1, (1 + floor) / 2, floor)], height(limit))
+    grid = [(level, height(level)) for level in (1, (1 + floor) / 2, floor)]
+    return Chart(points, grid, height(limit), [(x, height(reading.lowest)) for reading, x, _ in points])

@@ -6,6 +6,7 @@ import socket
 import threading
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import asdict, fields
 from urllib.parse import parse_qs
 
 import uvicorn
@@ -15,9 +16,11 @@ from starlette.requests import Request
 from starlette.responses import PlainTextResponse, Response
 from starlette.routing import Route
 
+from kbc.browse.picture_types import picture_type
 from kbc.browse.views import Browser
 from kbc.errors import KbcError, UsageError
 from kbc.knowledge_base import KnowledgeBase
+from kbc.query.filters import Filters
 from kbc.results.knowledge import Answer
 from kbc.web.addresses import HOME, SEARCH
 from kbc.web.site import ASSETS, Site, asset, failure_page
@@ -27,7 +30,7 @@ _ADDRESS = "127.0.0.1"
 _OWN_HOST = re.compile(r"(?i)(?:127\.0\.0\.1|localhost|\[::1\])(?::\d+)?")
 _HITS = 30
 _LONGEST_FORM = 64_000
-_TYPES = {"html": "text/html", "css": "text/css", "js": "text/javascript", "svg": "image/svg+xml"}
+_TYPES = {"html": "text/html", "css": "text/css", "js": "text/javascript"}
 _HEADERS = {
     "Content-Security-Policy": "frame-ancestors 'self'",  # The rest of the policy is in each page.
     "Cross-Origin-Resource-Policy": "same-origin",
@@ -82,39 +85,39 @@ class _Viewer:
             return PlainTextResponse(refusal, 403, _HEADERS)
         try:
             if request.method != "POST":
-                content = await run_in_threadpool(self._get, file, _typed(request.scope["query_string"]))
+                content = await run_in_threadpool(self._get, file, request.scope["query_string"])
             elif file != SEARCH:
                 return PlainTextResponse("The viewer is read-only.", 405, _HEADERS | {"Allow": "GET, HEAD"})
-            elif (question := await _question(request)) is None:
+            elif (form := await _form(request)) is None:
                 return PlainTextResponse("The question is too long.", 413, _HEADERS)
             else:
-                content = await run_in_threadpool(self._ask, question)
+                content = await run_in_threadpool(self._search, form, True)
         except KbcError as error:
             page = failure_page(file, "That did not work", error.message, error.fix)
             return Response(page, 500, _HEADERS, "text/html")
         if content is None:
             page = failure_page(file, "No such page", "A compile or a rebuild may have renamed it.", "Search for it.")
             return Response(page, 404, _HEADERS, "text/html")
-        return Response(content, 200, _HEADERS, _TYPES[file.rpartition(".")[2]])
+        return Response(content, 200, _HEADERS, picture_type(file) or _TYPES[file.rpartition(".")[2]])
 
-    def _get(self, file: str, query: str) -> bytes | None:
+    def _get(self, file: str, form: bytes) -> bytes | None:
         if file in ASSETS:
             return asset(file)
-        if file == SEARCH and query:
-            found = self._base.search(query, _HITS)
-            return self._browser.read(lambda views: Site(views, static=False).search(query, found))
+        if file == SEARCH:
+            return self._search(form, False)
         return self._browser.read(lambda views: Site(views, static=False).render(file))
 
-    def _ask(self, question: str) -> bytes:
-        if not question:
-            return self._browser.read(lambda views: Site(views, static=False).search())
-        found = self._base.search(question, _HITS)
-        answer: Answer | KbcError
+    def _search(self, form: bytes, asks: bool) -> bytes:
+        query = _typed(form, "q")
+        filters = Filters(*(_typed(form, field.name) or None for field in fields(Filters)))
+        found = None
+        answer: Answer | KbcError | None = None
         try:
-            answer = self._base.query(question)
-        except KbcError as error:  # The reader keeps the question, and gets what search finds.
+            found = self._base.search(query, _HITS, **asdict(filters)) if query else None
+            answer = self._base.query(query, **asdict(filters)) if query and asks else None
+        except KbcError as error:  # The reader keeps what they typed, and gets what search found.
             answer = error
-        return self._browser.read(lambda views: Site(views, static=False).search(question, found, answer))
+        return self._browser.read(lambda views: Site(views, static=False).search(query, found, answer, filters))
 
 
 def _refusal(request: Request) -> str:
@@ -130,14 +133,14 @@ def _refusal(request: Request) -> str:
     return ""
 
 
-async def _question(request: Request) -> str | None:
+async def _form(request: Request) -> bytes | None:
     form = b""
     async for chunk in request.stream():
         form += chunk
         if len(form) > _LONGEST_FORM:
             return None
-    return _typed(form)
+    return form
 
 
-def _typed(form: bytes) -> str:
-    return parse_qs(form.decode(errors="replace")).get("q", [""])[0].replace("\0", " ").strip()
+def _typed(form: bytes, name: str) -> str:
+    return parse_qs(form.decode(errors="replace")).get(name, [""])[0].replace("\0", " ").strip()

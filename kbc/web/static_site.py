@@ -19,7 +19,7 @@ def export_site(root: Path, folder: str | Path, progress: Progress) -> ExportRes
 
 
 def _files(ws: Workspace) -> Files:
-    views = Views(ws, Catalogue())
+    views = Views(ws, Catalogue(with_adopted=True))
     site = Site(views, static=True)
     yield "llms.txt", llms_txt(ws, views.wiki, Links(views, "llms.txt").page)
     files = list(site.files())

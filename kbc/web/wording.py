@@ -8,11 +8,39 @@ from itertools import accumulate
 
 from markupsafe import Markup, escape
 
+from kbc.browse.catalogue import Listed
+from kbc.browse.views import Views
 from kbc.markdown.inline import CODE_SPAN
 from kbc.text.size import UNSPACED, shorten
 from kbc.text.terms import content_terms, terms
 
 _WORD = re.compile(rf"([{UNSPACED}]|[^\W{UNSPACED}]+)")
+_TONES = ("topic", "tone-1", "tone-2", "tone-3", "tone-4")
+
+STANDINGS = {
+    "quote": ("Quoted", "These are the source’s own words."),
+    "rules": ("Proved by rules", "Reworded, and kbc’s rules found that the source says the same."),
+    "judge": ("Passed by the judge", "Its numbers and names are in the source, and a model found it supported."),
+    "conclusion": ("Conclusion", "Drawn from the passages that it cites. It is not evidence."),
+    "quoted": ("Quoted", "These are the source’s own words."),
+    "matched": ("Matched", "A passage says much the same, and no fault was seen. That is no proof."),
+    "inherited": ("Inherited", "No passage plainly supports it. The nearest are shown, if any is near."),
+}
+"""A name and an explanation for how a statement was checked."""
+
+
+def kind_of(page: Listed) -> str:
+    """An article or a page of the user's goes by its folder, which says more than "Topic" or "Note"."""
+    if page.adopted or (page.kind in ("Topic", "Kept") and page.group not in ("", "topics")):
+        return page.group.capitalize() or "Page"
+    return page.kind
+
+
+def tone_of(page: Listed, views: Views) -> str:
+    """The class that gives a page its colour: one for each folder of subjects, as far as they go."""
+    if not page.is_watched or page.kind in ("Source", "Answer"):
+        return page.kind.lower()
+    return _TONES[list(views.groups).index(page.group) % len(_TONES)] if page.group in views.groups else _TONES[0]
 
 
 def with_code(text: str, show: Callable[[str], Markup] = escape) -> Markup:

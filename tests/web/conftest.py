@@ -5,8 +5,11 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import quote
 
 import pytest
+from article_bases import SUBJECTS, article_base
 from bases import HANDBOOK, HANDBOOK_QUESTIONS, alter, append, kbc, make_base, sample_base, write
-from web.sites import ODD_NOTES, PRIVATE_QUESTION, serving
+from scripted_author import Author
+from scripted_model import ScriptedModel
+from web.sites import ODD_NOTES, PICTURE, PRIVATE_QUESTION, serving
 
 from kbc import KnowledgeBase
 
@@ -33,6 +36,26 @@ def used(tmp_path_factory):
         alter(base, "wiki/topics/main-mirror.md", "every five years", "every nine years")
         append(base, "wiki/topics/main-mirror.md", "Ask about the *spare* mirror.\n")
         return base
+
+
+@pytest.fixture(scope="session")
+def articles(tmp_path_factory):
+    """A scripted model's articles, a kept essay with a conclusion, and a note with a formula and an image."""
+    author = Author(SUBJECTS).knowing_the_plants()
+    with embedded_engine(), pytest.MonkeyPatch.context() as patch, author as script, ScriptedModel(script) as model:
+        model.use(patch)
+        base = article_base(tmp_path_factory.mktemp("articles") / "heron")
+        mirror, camera = (base.search(f"{name} weighs").hits[0].fact for name in ("main mirror", "guide camera"))
+        heavier = {
+            "text": "The main mirror is heavier than the guide camera.",
+            "citations": [mirror, camera],
+            "conclusion": True,
+        }
+        statements = [{"text": "The guide camera weighs 200 g.", "citations": [camera]}, heavier]
+        base.write("Weights", keep=True, kind="essay", statements=statements)
+    (base.root / "wiki/dot.png").write_bytes(PICTURE)
+    write(base, "wiki/optics.md", "The ratio is $\\frac{f}{D}$. ![[dot.png]]\n")
+    return base
 
 
 @pytest.fixture
@@ -120,6 +143,11 @@ def exported_site(base):
 @pytest.fixture(scope="session")
 def site(used):
     return exported_site(used)
+
+
+@pytest.fixture(scope="session")
+def article_site(articles):
+    return exported_site(articles)
 
 
 @pytest.fixture(scope="session")

@@ -3,6 +3,7 @@
 import os
 import subprocess
 import sys
+from base64 import b64decode
 from contextlib import contextmanager
 from dataclasses import dataclass
 from http.client import HTTPConnection
@@ -10,8 +11,12 @@ from urllib.parse import quote, unquote, urlencode, urljoin, urlsplit
 
 import lxml.html
 
+from kbc.browse.views import Browser
+from kbc.web.site import Site
+
 PRIVATE_QUESTION = "Which observer locks the gate on my birthday?"
 ODD_NOTES = ["100% sure", "C# and F#", "what now &amp; then", "星 の メモ", "🔭 night", "a%20b", "it's (fine)"]
+PICTURE = b64decode("iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAAAAAA6fptVAAAACklEQVR4nGNgAAAAAgABSK+kcQAAAABJRU5ErkJggg==")
 
 
 @dataclass
@@ -48,8 +53,9 @@ class Viewer:
     def get(self, file, **query):
         return self.send(f"/{quote(file)}" + (f"?{urlencode(query)}" if query else ""))
 
-    def ask(self, question):
-        return self.send("/search.html", "POST", urlencode({"q": question}), {"Origin": self.address.rstrip("/")})
+    def ask(self, question, **filters):
+        form = urlencode({"q": question, **filters})
+        return self.send("/search.html", "POST", form, {"Origin": self.address.rstrip("/")})
 
     def read(self, file):
         reply = self.get(file)
@@ -75,9 +81,18 @@ def parse(data):
     return lxml.html.fromstring(data.decode())
 
 
+def reader(base):
+    browser = Browser(base.root)
+    return lambda file: browser.read(lambda views: Site(views, static=False).render(file))
+
+
+def shown(base, file):
+    return parse(reader(base)(file))
+
+
 def select(tree, name):
     """The text of each element of a class, or of those at an XPath."""
-    found = tree.xpath(name) if "/" in name else tree.find_class(name)
+    found = tree.xpath(name) if "/" in name or name == "." else tree.find_class(name)
     return [" ".join(element.text_content().split()) for element in found]
 
 

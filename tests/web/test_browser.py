@@ -1,12 +1,13 @@
-"""The viewer in headless Chromium, both served and opened from a folder."""
+"""The viewer in headless Chromium, both served and opened from a folder, and the folder in Firefox."""
 
 import os
 import shutil
 from urllib.parse import quote
 
 import pytest
+from bases import append, make_base, write
 from playwright.sync_api import expect, sync_playwright
-from web.sites import ODD_NOTES, crawl
+from web.sites import ODD_NOTES, crawl, serving
 
 BROWSERS = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome", "msedge")
 TELESCOPE = "wiki/topics/heron-telescope.html"
@@ -15,14 +16,19 @@ NARROW = {"width": 320, "height": 640}
 
 # One module only: while Playwright runs, no other test can start an event loop.
 @pytest.fixture(scope="module")
-def browser():
+def playwright():
+    expect.set_options(timeout=30_000)
+    with sync_playwright() as playwright:
+        yield playwright
+
+
+@pytest.fixture(scope="module")
+def browser(playwright):
     program = next(filter(None, map(shutil.which, BROWSERS)), None)
     if program is None:
         stop = pytest.fail if os.environ.get("KBC_TEST_BROWSER") == "required" else pytest.skip
         stop(f"None of {', '.join(BROWSERS)} is on PATH.")
-    expect.set_options(timeout=30_000)
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program)
+    return playwright.chromium.launch(executable_path=program)
 
 
 @pytest.fixture
@@ -130,6 +136,111 @@ def test_ask(page, viewer):
     page.keyboard.press("Control+Enter")
     page.locator(".answer-card .cite").first.click()
     expect(quoted(page)).to_have_text(["The last observer locks the gate."])
+
+
+def test_the_top_box_searches_on_enter_and_asks_on_ctrl_enter(page, viewer):
+    for key, cards in (("Enter", 0), ("Control+Enter", 1)):
+        page.goto(viewer.address + TELESCOPE)
+        page.locator("[name=q]").fill("Who locks the gate?")
+        page.keyboard.press(key)
+        expect(page.locator("#hits")).to_contain_text("locks the gate")
+        expect(page.locator(".answer-card")).to_have_count(cards)
+
+
+def test_the_static_search_finds_headings_and_titles(page, site):
+    for query, words in (("closing down", "Closing down"), ("handbook", "Observer's handbook")):
+        page.goto(f"{site.as_uri()}/search.html?q={query}")
+        expect(page.locator(".hits .tail").first).to_contain_text(words)
+        expect(page.locator("#no-hits")).to_be_hidden()
+
+
+def test_the_panel_takes_the_focus_and_gives_it_back_in_view(page, viewer):
+    page.set_viewport_size({"width": 1280, "height": 400})
+    page.goto(viewer.address + "wiki/sources/handbook.html")
+    page.locator("a.cite").first.click()
+    page.keyboard.press("Tab")
+    expect(page.get_by_role("button", name="Previous citation")).to_be_focused()
+    page.evaluate("scrollTo(0, 5000)")
+    page.keyboard.press("Escape")
+    expect(page.locator("a.cite").first).to_be_focused()
+    expect(page.locator("a.cite").first).to_be_in_viewport()
+
+
+def test_the_warning_that_a_source_has_changed_stays_beside_the_quote(page, base):
+    append(base, "raw/handbook.md", "More.\n")
+    page.set_viewport_size({"width": 1280, "height": 500})
+    with serving(base) as viewer:
+        page.goto(viewer.address + TELESCOPE)
+        page.get_by_role("link", name="handbook.md:32").click()
+        expect(quoted(page)).to_be_in_viewport(ratio=1)
+        warning = page.frame_locator("iframe").get_by_text("The file has changed")
+        expect(warning).to_be_in_viewport(ratio=1)
+        assert warning.bounding_box()["y"] < quoted(page).bounding_box()["y"]
+
+
+def test_a_citation_of_a_pdf_shows_its_page_s_text(page, tmp_path):
+    filler = "".join(f"<p>Sheet {number} of the log is blank.</p>" for number in range(3))
+    page.set_content(f"{filler}<p style='break-before: page'>The dome takes 90 seconds to open.</p>")
+    base = make_base(tmp_path, {}, compile=False)
+    page.pdf(path=base.root / "raw/dome.pdf")
+    base.compile()
+    with serving(base) as viewer:
+        page.goto(viewer.address + "wiki/sources/dome.html")
+        page.get_by_role("link", name="dome.pdf p. 2").click()
+        expect(quoted(page)).to_have_text(["The dome takes 90 seconds to open."])
+
+
+def test_a_click_on_a_sentence_of_the_user_s_shows_its_evidence(page, tmp_path):
+    base = make_base(tmp_path, {"owls.md": "The old barn holds 4 owls. The gate is green.\n"}, compile=False)
+    write(base, "wiki/barn.md", "---\nsources: [raw/owls.md]\n---\nThe old barn holds 4 owls. Nobody sings there.\n")
+    base.adopt()
+    with serving(base) as viewer:
+        page.goto(viewer.address + "wiki/barn.html")
+        page.get_by_text("Nobody sings there").click()
+        expect(page.get_by_role("tooltip")).to_contain_text("Inherited")
+        page.get_by_text("The old barn holds").click()
+        expect(quoted(page).first).to_have_text("The old barn holds 4 owls.")
+
+
+def read_the_articles(page, site):
+    top = f"{site.as_uri()}/"
+    page.goto(top + "graph.html")
+    page.locator(".atlas svg a", has_text="Main mirror").locator("circle").click()
+    sentence = page.locator("article .statement", has_text="48 kg")
+    sentence.locator(".mark").hover()
+    expect(page.get_by_role("tooltip")).to_contain_text("“The main mirror weighs 48 kg.” — Ines Marlowe")
+    expect(page.get_by_role("tooltip")).to_contain_text("Passed by the judge")
+    sentence.locator(".mark").click()
+    expect(quoted(page)).to_have_text(["The main mirror weighs 48 kg."])
+    expect(page.locator(".panel .how")).to_contain_text("Passed by the judge")
+    page.goto(top + "wiki/optics.html")
+    above, below = (page.locator("mfrac mi").nth(at).bounding_box() for at in (0, 1))
+    assert above["y"] < below["y"]
+    expect(page.locator("article img")).to_have_js_property("naturalWidth", 1)
+    page.goto(top + "search.html?q=pads")
+    expect(page.locator(".hits li").first).to_contain_text("nine pads")
+
+
+def test_articles(page, article_site):
+    read_the_articles(page, article_site)
+
+
+def test_articles_in_firefox(playwright, article_site):
+    program = shutil.which("firefox") or shutil.which("firefox-esr") or pytest.skip("Firefox is not on PATH.")
+    with playwright.firefox.launch(channel="moz-firefox", executable_path=program) as firefox:
+        # A stock Firefox has no command for these.
+        as_it_is = dict.fromkeys(("color_scheme", "reduced_motion", "forced_colors", "contrast"), "null")
+        read_the_articles(firefox.new_page(**as_it_is), article_site)
+
+
+def test_the_whole_graph_has_every_page_and_can_leave_out_a_kind(page, used, viewer):
+    page.goto(viewer.address + "graph.html")
+    nodes, paths = page.locator(".atlas svg a"), [one.path for one in used.status().pages]
+    expect(nodes).to_have_count(len(paths))
+    page.get_by_label("Sources").uncheck()
+    expect(nodes).to_have_count(sum("/sources/" not in path for path in paths))
+    nodes.filter(has_text="Dome shutter").first.focus()
+    assert 1 < page.locator(".atlas .near").count() < nodes.count()
 
 
 def test_light_and_dark(page, top):

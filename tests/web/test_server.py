@@ -101,6 +101,29 @@ def test_search_and_ask(viewer):
     assert "The sources do not say." in select(viewer.ask("Who won the world cup?").html, "answer-card")[0]
 
 
+def test_search_and_ask_take_filters(articles, viewer):
+    def sources(reply):
+        return {place.partition(":")[0] for place in select(reply.html, "cite")}
+
+    with serving(articles) as dated:
+        assert sources(dated.get("search.html", q="mirror", source="", since="")) == {"handbook.md", "workshop.md"}
+        for name, value in (("source", "handb"), ("author", "marlowe"), ("since", "2024"), ("until", "2024-02")):
+            assert sources(dated.get("search.html", q="mirror", **{name: value})) == {"handbook.md"}
+    assert "200 g" in select(viewer.ask(WEIGHT, source="handbook").html, "answer-card")[0]
+    assert "200 g" not in select(viewer.ask(WEIGHT, source="workshop").html, "answer-card")[0]
+    wrong = viewer.get("search.html", q="mirror", since="last year").html
+    assert "is not a date" in select(wrong, "notice")[0]
+    assert wrong.xpath("//input/@value") == ["mirror", "last year"]
+
+
+def test_a_near_miss_is_not_shown_as_an_answer(viewer):
+    [card] = viewer.ask("How tall is the dome?").html.find_class("answer-card")
+    assert select(card, ".//h2") == ["No answer"]
+    assert select(card, "hint")[0].startswith("The nearest passage does not give")
+    assert "dome" in select(card, "nearest")[0]
+    assert not card.xpath("*[@class='prose']//a")
+
+
 @pytest.mark.parametrize("text", ["", "  ", "\0", '" OR * NEAR(', "???", "🔭", "mirror " * 280])
 def test_any_text_can_be_searched_and_asked(viewer, text):
     assert (viewer.get("search.html", q=text).status, viewer.ask(text).status) == (200, 200)

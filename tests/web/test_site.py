@@ -1,5 +1,6 @@
 """What the pages say."""
 
+import re
 import shutil
 from urllib.parse import unquote
 
@@ -8,22 +9,12 @@ from bases import HANDBOOK, HANDBOOK_QUESTIONS, alter, append, line_with, make_b
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from scripted_model import ScriptedModel, honest
-from web.sites import ODD_NOTES, PRIVATE_QUESTION, crawl, parse, select
+from web.sites import ODD_NOTES, PRIVATE_QUESTION, crawl, parse, reader, select, shown
 
 from kbc.browse.views import Browser
 from kbc.web import wording
-from kbc.web.site import Site
 
 MIRROR = "wiki/topics/main-mirror"
-
-
-def reader(base):
-    browser = Browser(base.root)
-    return lambda file: browser.read(lambda views: Site(views, static=False).render(file))
-
-
-def shown(base, file):
-    return parse(reader(base)(file))
 
 
 def check_citations(base, pages):
@@ -60,6 +51,9 @@ def test_a_long_source_is_shown_in_parts(tmp_path, monkeypatch):
     pages = crawl(reader(base))
     assert len({file for file, _ in check_citations(base, pages)}) > 3
     assert sum(file.startswith("raw/") for file in pages) == 5
+    [second] = (tree for file, tree in pages.items() if file.endswith("-2.html"))
+    assert select(second, "//*[@class='prose']/preceding-sibling::nav") == ["Previous Part 2 of 5 Next"]
+    assert select(second, "//*[@class='prose']/following-sibling::nav") == ["Previous Part 2 of 5 Next"]
 
 
 @pytest.mark.parametrize("part_size", [3, 2000])
@@ -157,10 +151,29 @@ def test_the_dashboard(used):
     assert PRIVATE_QUESTION in select(rebuild, "//h3")
 
 
+def test_the_chart_takes_no_page_s_reading_for_another_s_recovery(tmp_path):
+    sources = {"owls.md": "The barn holds 4 owls.\n", "bats.md": "The loft holds 9 bats. The loft is dry.\n"}
+    base = make_base(tmp_path, sources, "[guard]\nmin_fidelity = 0.0")
+    for name, old, new in (("owls", "4 owls. [", "5 owls. ["), ("bats", "9 bats. [", "8 bats. [")):
+        alter(base, f"wiki/sources/{name}.md", old, new)
+        base.compile()
+    [chart] = shown(base, "guard.html").find_class("chart")
+    assert [title.split(" · ")[0] for title in select(chart, ".//circle/title")] == ["100%", "0%", "50%", "0%"]
+    assert re.findall(r"V(\d+)", chart.xpath(".//path/@d")[0]) == ["0", "100", "100", "100"]
+
+
+def test_the_dashboard_says_when_the_wiki_is_gone(base):
+    shutil.rmtree(base.root / "wiki")
+    guard = shown(base, "guard.html")
+    assert select(guard, "//h1") == ["The wiki’s pages are missing"]
+    assert "100%" not in select(guard, "figures")[0]
+    assert "are missing" in select(shown(base, "index.html"), "notice")[0]
+
+
 def test_the_dashboard_of_a_blocked_rebuild_and_in_a_clone(base, monkeypatch):
     write(base, "schema/checks.yaml", f"- question: {HANDBOOK_QUESTIONS[0]}")
     with monkeypatch.context() as patch:
-        patch.setattr("kbc.wiki.render.escape", lambda text, links=(): text.replace("200 g", "800 g"))
+        patch.setattr("kbc.wiki.typesetting.escape", lambda text, links=(): text.replace("200 g", "800 g"))
         assert not base.rebuild().published
     assert base.rebuild().published
 
@@ -196,6 +209,7 @@ def test_odd_names_and_markup(odd_viewer, odd_site, markup, served):
 PIECES = ["\n", "\n\n", "# ", "## Notes\n", "- ", "> ", "```", "`", "[", "]", "(", ")", "[[", "]]", "![", "|", "|-|\n"]
 PIECES += ["<b>", '"', "\\", "*", "x", " ", "\0", "%ff", "#", "---\n", "title: ", '"\\ud800"', "[a]: ", "workshop"]
 PIECES += ['[c](x "0123456789ab")', "<<<<<<< a\n", "=======\n", ">>>>>>> b\n", "    ", "<script>"]
+PIECES += ["$", "$$", "[^a]", "[^a]: ", "[^0123456789ab]", "> [!note] ", "It is. So", "**", "\ufdd07\ufdd1", "~~"]
 
 
 def test_any_text_in_a_page_is_shown_and_exported(tmp_path):

@@ -1,4 +1,4 @@
-// Search for the static site: BM25 over the beginnings of words, in every passage of the sources.
+// Search for the static site: BM25 over the beginnings of words, in the passages, headings and titles of the sources.
 "use strict";
 
 (() => {
@@ -29,9 +29,16 @@
     let passages = 0;
     let letters = 0;
     for (const source of sources) {
-      const titled = tests.map((test) => test.test(quickFold(source.title)));
+      const headings = source.sections.map((section) => quickFold([source.title, ...section].join(" ")));
+      const headed = headings.map((heading) => tests.map((test) => test.test(heading)));
+      let above = null;
       for (const passage of source.passages) {
-        const text = quickFold(passage[0]);
+        // A title or a heading is found at the passage that follows it.
+        const section = source.sections[passage[4]];
+        const opened = above ? section.filter((heading) => !above.includes(heading)) : [source.title, ...section];
+        const text = quickFold(opened.length ? [...opened, passage[0]].join(" ") : passage[0]);
+        const titled = headed[passage[4]];
+        above = section;
         const held = tests.map((test) => test.test(text));
         passages += 1;
         letters += text.length;
@@ -47,13 +54,14 @@
     return found.sort((a, b) => b.score - a.score).slice(0, HITS);
   }
 
-  function show({ source, passage: [text, fact, place, part] }, patterns) {
+  function show({ source, passage: [text, fact, place, part, section] }, patterns) {
     const shown = text.length > 600 ? `${text.slice(0, 599)}…` : text;
     const words = new RegExp(`(${patterns.join("|")})`, "i");
     const mark = (run) => run.split(words).map((piece, at) => (at % 2 ? element("mark", {}, piece) : piece));
     const marked = shown.split(/`+([^`]+)`+/).flatMap((run, at) => (at % 2 ? element("code", {}, ...mark(run)) : mark(run)));
     const citation = element("a", { className: "cite", href: `${source.files[part]}#${fact}` }, source.name + place);
-    const tail = element("p", { className: "tail" }, citation, ` ${source.title}`);
+    const whereabouts = [...new Set([source.title, ...source.sections[section]])].join(" › ");
+    const tail = element("p", { className: "tail" }, citation, " ", ...mark(whereabouts));
     return element("li", {}, element("p", { dir: "auto" }, ...marked), tail);
   }
 

@@ -1,4 +1,4 @@
-// Every page reads and links without this script. It adds the theme switch, the quote panel, suggestions and keys.
+// Every page reads and links without this script. It adds the theme switch, suggestions and keys.
 "use strict";
 
 const root = document.documentElement;
@@ -32,57 +32,6 @@ function switchTheme() {
   }
 }
 
-function markQuote() {
-  const fact = /^#([0-9a-f]{12})$/.exec(location.hash)?.[1];
-  for (const sentence of $$(".quoted")) sentence.classList.remove("quoted");
-  for (const sentence of fact ? $$(`[data-facts~="${fact}"]`) : []) sentence.classList.add("quoted");
-}
-
-// The panel is a frame, since a page that was opened from a folder may not fetch another.
-function openQuote(citation) {
-  const panel = $(".panel");
-  const address = new URL(citation.href);
-  address.searchParams.set("panel", root.dataset.theme ?? "");
-  $(".cite[aria-current]")?.removeAttribute("aria-current");
-  citation.setAttribute("aria-current", "true");
-  $(".place", panel).textContent = citation.textContent;
-  $(".whole", panel).href = citation.href;
-  // A new frame each time keeps quotes out of the browser's history.
-  $("iframe", panel)?.remove();
-  panel.append(element("iframe", { src: address, title: citation.textContent }));
-  keepInPlace(citation, () => {
-    panel.hidden = false;
-    document.body.classList.add("with-panel");
-  });
-  citation.focus({ preventScroll: true });
-  citation.scrollIntoView({ block: "nearest" });
-}
-
-function closeQuote() {
-  const citation = $(".cite[aria-current]");
-  if (!citation) return;
-  citation.removeAttribute("aria-current");
-  $(".panel iframe").remove();
-  keepInPlace(citation, () => {
-    $(".panel").hidden = true;
-    document.body.classList.remove("with-panel");
-  });
-  citation.focus({ preventScroll: true });
-}
-
-function keepInPlace(anchor, reflow) {
-  const before = anchor.getBoundingClientRect().top;
-  reflow();
-  scrollBy(0, anchor.getBoundingClientRect().top - before);
-}
-
-function stepQuote(step) {
-  const citations = $$("a.cite");
-  const at = citations.indexOf($(".cite[aria-current]") ?? document.activeElement);
-  const next = at < 0 ? citations.find((citation) => citation.getBoundingClientRect().top > 60) : citations[at + step];
-  if (next) openQuote(next);
-}
-
 function pagesNamed(query, limit) {
   const wanted = fold(query).trim();
   const words = wanted.split(/\s+/);
@@ -106,7 +55,7 @@ function suggestPages(input) {
   const list = element("div", { className: "suggestions", id: "suggestions", role: "listbox", hidden: true });
   Object.assign(input, { role: "combobox", ariaExpanded: "false", ariaAutoComplete: "list" });
   input.setAttribute("aria-controls", list.id);
-  input.form.append(list);
+  input.parentNode.append(list);
   let chosen = -1;
 
   function choose(at) {
@@ -130,19 +79,22 @@ function suggestPages(input) {
   list.addEventListener("mousedown", (event) => event.preventDefault());
   input.addEventListener("keydown", (event) => {
     const options = list.children.length;
-    const ask = $("[formmethod=post]", input.form);
     if (event.isComposing) return;
     if (event.key === "Escape") options ? show([]) : input.blur();
     else if (event.key === "ArrowDown" && options) choose(chosen + 1 < options ? chosen + 1 : -1);
     else if (event.key === "ArrowUp" && options) choose(chosen < 0 ? options - 1 : chosen - 1);
-    else if (event.key === "Enter" && (event.ctrlKey || event.metaKey) && ask) input.form.requestSubmit(ask);
-    else if (event.key === "Enter" && chosen >= 0) list.children[chosen].click();
+    else if (event.key === "Enter" && chosen >= 0 && !event.ctrlKey && !event.metaKey) list.children[chosen].click();
     else return;
     event.preventDefault();
   });
 }
 
 function askOnce(form) {
+  form.addEventListener("keydown", (event) => {
+    if (event.key !== "Enter" || !(event.ctrlKey || event.metaKey) || event.isComposing) return;
+    event.preventDefault();
+    form.requestSubmit($(".primary", form));
+  });
   form.addEventListener("submit", (event) => {
     if (event.submitter?.formMethod !== "post") return;
     // A second click would pay for the same answer twice.
@@ -175,7 +127,7 @@ const KEYS = {
   k: () => stepQuote(-1),
   o: () => $(".panel:not([hidden]) .whole")?.click(),
   t: switchTheme,
-  Escape: closeQuote,
+  Escape: () => closeQuote(),
 };
 
 root.classList.add("scripted");
@@ -186,9 +138,8 @@ try {
   // The system's theme stands.
 }
 
-addEventListener("hashchange", markQuote);
 addEventListener("keydown", (event) => {
-  const typing = event.target.matches?.("input");
+  const typing = event.target.matches?.("input:not([type=checkbox])");
   if (typing || event.ctrlKey || event.metaKey || event.altKey || !Object.hasOwn(KEYS, event.key)) return;
   event.preventDefault();
   if (framed) parent.postMessage({ key: event.key }, "*");
@@ -198,18 +149,8 @@ addEventListener("message", ({ source, data }) => {
   if (framed && source === parent) setTheme(data.theme);
   else if (source === $(".panel iframe")?.contentWindow && Object.hasOwn(KEYS, data.key)) KEYS[data.key]();
 });
-addEventListener("click", (event) => {
-  const target = event.target.closest("a.cite, .theme, .panel button, .pager a");
-  if (!target || event.ctrlKey || event.metaKey || event.shiftKey || event.altKey) return;
-  if (target.matches(".pager a")) return void (target.search = location.search);
-  event.preventDefault();
-  if (target.matches(".theme")) switchTheme();
-  else if (target.dataset.step) stepQuote(Number(target.dataset.step));
-  else if (target.matches(".close, [aria-current]")) closeQuote();
-  else openQuote(target);
-});
 addEventListener("DOMContentLoaded", () => {
-  markQuote();
+  $(".theme").addEventListener("click", switchTheme);
   $$("input[name=q]").forEach(suggestPages);
   $$("form:has(.primary)").forEach(askOnce);
   $$(".graph").forEach(lightLinks);
@@ -217,5 +158,6 @@ addEventListener("DOMContentLoaded", () => {
     const pages = pagesNamed($("input[name=q]").value, 8);
     $("#titles ul").append(...pages.map((link) => element("li", {}, link)));
     $("#titles").hidden = !pages.length;
+    if (pages.length && !$("#hits li")) $("#no-hits").textContent = "Only the names of pages match.";
   }
 });
