@@ -56,6 +56,10 @@ class Links:
         found = self._views.locate(fact_id)
         return f"{self.source(*found)}#{fact_id}" if found else None
 
+    def source_title(self, fact_id: str) -> str:
+        found = self._views.locate(fact_id)
+        return found[0].title if found else ""
+
     def path(self, path: str) -> str | None:
         """Of a page or a source, by its path in the base."""
         if page := self._views.wiki.pages.get(path):

@@ -49,8 +49,8 @@ class Inline:
 
     def evidence(self, facts: list[str]) -> str:
         """Marks for a statement that has none of its own."""
-        addresses = filter(None, map(self._links.fact, facts))
-        return "".join(f'<a class="cite near" href="{escape(to)}" aria-label="Evidence"></a>' for to in addresses)
+        found = ((address, self._links.source_title(fact)) for fact in facts if (address := self._links.fact(fact)))
+        return "".join(f'<a class="cite near" href="{escape(to)}" aria-label="{escape(by)}"></a>' for to, by in found)
 
     def note_id(self, label: str) -> str:
         return f"note_{self.numbers.setdefault(label, len(self.numbers) + 1)}"

@@ -24,7 +24,7 @@ STANDINGS = {
     "conclusion": ("Conclusion", "Drawn from the passages that it cites. It is not evidence."),
     "quoted": ("Quoted", "These are the source’s own words."),
     "matched": ("Matched", "A passage says much the same, and no fault was seen. That is no proof."),
-    "inherited": ("Inherited", "No passage plainly supports it. The nearest are shown, if any is near."),
+    "inherited": ("Inherited", "No passage plainly supports it."),
 }
 """A name and an explanation for how a statement was checked."""
 

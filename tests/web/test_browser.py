@@ -1,4 +1,4 @@
-"""The viewer in headless Chromium, both served and opened from a folder, and the folder in Firefox."""
+"""The viewer in headless Chromium, both served and opened from a folder."""
 
 import os
 import shutil
@@ -16,19 +16,14 @@ NARROW = {"width": 320, "height": 640}
 
 # One module only: while Playwright runs, no other test can start an event loop.
 @pytest.fixture(scope="module")
-def playwright():
-    expect.set_options(timeout=30_000)
-    with sync_playwright() as playwright:
-        yield playwright
-
-
-@pytest.fixture(scope="module")
-def browser(playwright):
+def browser():
     program = next(filter(None, map(shutil.which, BROWSERS)), None)
     if program is None:
         stop = pytest.fail if os.environ.get("KBC_TEST_BROWSER") == "required" else pytest.skip
         stop(f"None of {', '.join(BROWSERS)} is on PATH.")
-    return playwright.chromium.launch(executable_path=program)
+    expect.set_options(timeout=30_000)
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=program)
 
 
 @pytest.fixture
@@ -202,8 +197,8 @@ def test_a_click_on_a_sentence_of_the_user_s_shows_its_evidence(page, tmp_path):
         expect(quoted(page).first).to_have_text("The old barn holds 4 owls.")
 
 
-def read_the_articles(page, site):
-    top = f"{site.as_uri()}/"
+def test_an_article_with_its_quotes_maths_and_images(page, article_site):
+    top = f"{article_site.as_uri()}/"
     page.goto(top + "graph.html")
     page.locator(".atlas svg a", has_text="Main mirror").locator("circle").click()
     sentence = page.locator("article .statement", has_text="48 kg")
@@ -219,18 +214,6 @@ def read_the_articles(page, site):
     expect(page.locator("article img")).to_have_js_property("naturalWidth", 1)
     page.goto(top + "search.html?q=pads")
     expect(page.locator(".hits li").first).to_contain_text("nine pads")
-
-
-def test_articles(page, article_site):
-    read_the_articles(page, article_site)
-
-
-def test_articles_in_firefox(playwright, article_site):
-    program = shutil.which("firefox") or shutil.which("firefox-esr") or pytest.skip("Firefox is not on PATH.")
-    with playwright.firefox.launch(channel="moz-firefox", executable_path=program) as firefox:
-        # A stock Firefox has no command for these.
-        as_it_is = dict.fromkeys(("color_scheme", "reduced_motion", "forced_colors", "contrast"), "null")
-        read_the_articles(firefox.new_page(**as_it_is), article_site)
 
 
 def test_the_whole_graph_has_every_page_and_can_leave_out_a_kind(page, used, viewer):

@@ -30,14 +30,14 @@
     for (const page of pages) {
       page.radius = 2.5 + Math.sqrt(page.near.size) * Math.min(1, 11 / Math.sqrt(pages.length));
       page.label = page.title.length > 34 ? `${[...page.title].slice(0, 32).join("").trimEnd()}…` : page.title;
-      const text = drawn("text", { y: page.radius + 12 }, page.label);
-      const parts = [drawn("title", {}, page.title), drawn("circle", { r: page.radius }), text];
+      page.name = drawn("text", { y: page.radius + 12 }, page.label);
+      const parts = [drawn("title", {}, page.title), drawn("circle", { r: page.radius })];
       page.node = drawn("a", { href: siteTop + page.file, class: page.tone }, ...parts);
       for (const type of ["mouseenter", "focus"]) page.node.addEventListener(type, () => point(page));
       for (const type of ["mouseleave", "blur"]) page.node.addEventListener(type, () => point(null));
     }
-    // The main pages are drawn last, so that their names lie on top.
-    $("g", svg).replaceChildren(...pages.map((page) => page.node).reverse());
+    $(".nodes", svg).replaceChildren(...pages.map((page) => page.node));
+    $(".names", svg).replaceChildren(...pages.map((page) => page.name));
     pointed = null;
     layOut();
     draw();
@@ -98,7 +98,7 @@
     for (const page of pages) {
       page.x = width / 2 + view.x + page.body.x * Math.min(width * 0.84, height * 1.7) * view.zoom;
       page.y = height / 2 + view.y + page.body.y * (height - 70) * view.zoom;
-      page.node.setAttribute("transform", `translate(${page.x} ${page.y})`);
+      for (const part of [page.node, page.name]) part.setAttribute("transform", `translate(${page.x} ${page.y})`);
     }
     $(".all", svg).setAttribute("d", lines(links));
     point(pointed);
@@ -123,7 +123,7 @@
       const fits = page === chosen || (near && inside && !named.some(clashes));
       if (fits) named.push(box);
       page.node.classList.toggle("near", near);
-      page.node.classList.toggle("named", fits);
+      page.name.classList.toggle("named", fits);
     }
   }
 

@@ -46,7 +46,7 @@ function openQuote(citation) {
   const panel = $(".panel");
   const address = new URL(citation.href);
   const label = citation.matches(".mark, .near") ? footnoteOf(citation)?.querySelector(".cite") : citation;
-  const place = label?.textContent ?? "Evidence";
+  const place = label?.textContent ?? citation.ariaLabel ?? "Evidence";
   const usesButtons = document.activeElement.matches(".panel button");
   address.searchParams.set("panel", root.dataset.theme ?? "");
   $(CURRENT)?.removeAttribute("aria-current");
@@ -118,7 +118,7 @@ addEventListener("click", (event) => {
   if (target.matches(".pager a")) target.search = location.search;
   else if (target.matches(".statement") && getSelection().isCollapsed) clickStatement(target);
   else if (target.dataset.step) stepQuote(Number(target.dataset.step));
-  else if (target.matches(`.close, a.cite`)) {
+  else if (target.matches(".close, a.cite")) {
     event.preventDefault();
     if (target.matches(`.close, ${CURRENT}`)) closeQuote();
     else openQuote(target);
