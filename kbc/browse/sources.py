@@ -87,7 +87,8 @@ def open_source(ws: Workspace, info: SourceInfo, part: int | None = None) -> Ope
 def _facts_by_id(ws: Workspace, info: SourceInfo) -> dict[str, Fact]:
     """A repeated sentence has one id, which stands for the place that `Index.fact` gives."""
     facts: dict[str, Fact] = {}
-    for fact in (*ws.index.source(info.id).extraction.facts, *ws.index.passages(info.id)):
+    index = ws.index
+    for fact in (*index.source(info.id).extraction.facts, *index.passages(info.id), *index.excerpts(info.id)):
         facts.setdefault(fact.id, fact)
     return facts
 

@@ -53,7 +53,8 @@ def footnote(page: str, fact: Fact, source: SourceInfo) -> str:
     who = fact.speaker or credited(source.author)
     credit = ", ".join(filter(None, (who, shorten(source.title, _LONGEST_TITLE), source.date)))
     place = link(fact.label, place_address(page, fact))
-    quote = fact.standalone if fact.text == fact.evidence else fact.evidence
+    # The credit gives the title, which nobody said.
+    quote = fact.standalone if fact.text == fact.evidence and fact.lead != source.title else fact.evidence
     return f"{footnote_mark(fact)}: {escape(f'“{quote}” — {credit}')} ({place})"
 
 

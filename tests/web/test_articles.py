@@ -4,8 +4,9 @@ import os
 import shutil
 
 import pytest
-from article_bases import MIRROR
+from article_bases import MIRROR, SETTINGS, SOURCES
 from bases import alter, make_base, write
+from scripted_author import Author
 from scripted_model import ScriptedModel, honest
 from web.sites import PICTURE, crawl, parse, reader, select, serving, shown
 
@@ -46,6 +47,19 @@ def test_each_sentence_has_its_marks_and_how_it_was_checked(articles):
     assert "judge" in page.xpath("//*[@class='standings']/p/@data-standing")
     assert sum(map(int, select(page, "//*[@class='standings']//b"))) == len(cited)
     assert "[^" not in page.text_content()
+
+
+def test_a_passage_of_several_sentences_is_found_in_its_source(tmp_path, monkeypatch):
+    filler = " ".join(f"Probe p{number} reached {number + 10} m." for number in range(100))
+    sources = SOURCES | {"a-log.md": f"The dome weighs 4 tonnes. Volunteers paint it in May. {filler}\n"}
+    with Author(["dome"]).knowing_the_plants() as author, ScriptedModel(author) as model:
+        model.use(monkeypatch)
+        base = make_base(tmp_path, sources, SETTINGS)
+    pages = crawl(reader(base))
+    [address] = pages["wiki/concepts/dome.html"].xpath("//article//span[contains(., 'tonnes')]/a/@href")
+    file, fact = address.lstrip("./").split("#")
+    marked = select(pages[file], f"//span[contains(@data-facts, '{fact}')]")
+    assert marked == ["The dome weighs 4 tonnes.", "Volunteers paint it in May."]
 
 
 def test_the_front_page_gives_each_kind_s_main_subjects(articles):
@@ -184,6 +198,7 @@ def test_the_user_s_own_pages(tmp_path, folder, top):
     pages = crawl(reader(base))
     page = pages[file]
     assert not select(pages["index.html"], "notice")
+    assert "never rewritten unasked" in select(pages["guard.html"], "lede")[0]
     assert select(page, "kicker") == ["Places · your own page"]
     assert select(page, "//*[@class='callout warn']/p") == ["History", "The loft was built in 1990 by Ines Marlowe."]
     assert page.xpath("//article//@data-standing")[:3] == ["quoted", "inherited", "quoted"]

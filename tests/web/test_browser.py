@@ -5,7 +5,7 @@ import shutil
 from urllib.parse import quote
 
 import pytest
-from bases import append, make_base, write
+from bases import HANDBOOK_QUESTIONS, append, make_base, write
 from playwright.sync_api import expect, sync_playwright
 from web.sites import ODD_NOTES, crawl, serving
 
@@ -252,6 +252,17 @@ def test_old_and_new_stand_side_by_side_until_the_screen_is_narrow(page, viewer)
     assert old.bounding_box()["y"] == new.bounding_box()["y"]
     page.set_viewport_size(NARROW)
     assert old.bounding_box()["y"] < new.bounding_box()["y"]
+
+
+def test_a_blocked_rebuild_shows_the_answer_that_got_worse(page, base, monkeypatch):
+    write(base, "schema/checks.yaml", f"- question: {HANDBOOK_QUESTIONS[0]}")
+    monkeypatch.setattr("kbc.wiki.typesetting.escape", lambda text, links=(): text.replace("200 g", "800 g"))
+    assert not base.rebuild().published
+    with serving(base) as viewer:
+        page.goto(viewer.address + "guard.html")
+        page.locator("tr", has_text="blocked").get_by_role("link").click()
+        expect(page.locator("h1")).to_have_text("Blocked: the old wiki was kept")
+        expect(page.locator("details[open] ins").first).to_have_text("800")
 
 
 def test_on_a_narrow_screen_the_panel_leaves_its_citation_in_view(page, viewer):
