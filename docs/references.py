@@ -42,11 +42,9 @@ _ENVIRONMENT = """\
 
 ## Local models
 
-The `models` extra downloads the three models under `[local_models]` from the Hugging Face Hub on first use; a setting
-may also name a folder. They serve English only, and other languages keep to the lexical path, as does everything if a
-model cannot be loaded. A compile embeds up to 4,000 passages, those nearest the start of their sections; every sentence
-stays searchable by its words. Vectors and verdicts are cached by content. Loading PyTorch takes seconds, so for many
-questions use `kbc serve`, `kbc mcp` or the library."""
+The `models` extra downloads the models under `[local_models]` from the Hugging Face Hub on first use; a setting may also
+name a folder. If one cannot be loaded, kbc compares words alone. Vectors and verdicts are cached by content.
+[answers.md](answers.md#with-the-models-extra) says what each model does for a question."""
 
 
 def table(header: tuple[str, ...], rows: list[tuple[str, ...]]) -> str:
