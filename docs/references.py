@@ -42,8 +42,8 @@ _ENVIRONMENT = """\
 
 ## Local models
 
-The `models` extra downloads the models under `[local_models]` from the Hugging Face Hub on first use; a setting may also
-name a folder. If one cannot be loaded, kbc compares words alone. Vectors and verdicts are cached by content.
+The `models` extra downloads the models under `[local_models]` from the Hugging Face Hub on first use; a setting may
+also name a folder. If one cannot be loaded, kbc compares words alone. Vectors and verdicts are cached by content.
 [answers.md](answers.md#with-the-models-extra) says what each model does for a question."""
 
 

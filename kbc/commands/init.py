@@ -24,6 +24,7 @@ kbc compiles `raw/` into `{{wiki}}/`. Pages are build output: do not rewrite the
 
 - To find something, run `kbc query "QUESTION"` or `kbc search "WORDS"`. `kbc show FACT` prints a citation's quote.
 - To keep an answer, run `kbc query "QUESTION" --file-back`.
+- To have a page written on a subject, run `kbc write "TITLE" --keep`.
 - To add knowledge, run `kbc add PATH` and `kbc compile`. Never change a file in `raw/`.
 - To change a page, run `kbc edit PAGE --old "TEXT" --new "TEXT"`. New text must be supported by a source.
 - Remarks of your own go under a page's `## Notes` heading.

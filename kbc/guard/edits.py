@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, field, replace
 
 from kbc.facts import Claim
-from kbc.guard.fidelity import NOT_A_LABEL, OTHER_NUMBER, citation_fault
+from kbc.guard.fidelity import NOT_A_LABEL, OTHER_ANTECEDENT, OTHER_NUMBER, citation_fault
 from kbc.guard.labels import is_harmless_label
 from kbc.markdown.addresses import resolve_address
 from kbc.markdown.inline import CODE_SPAN, links_in
@@ -73,6 +73,7 @@ class _Assessor:
             for one in typed
             if faults[one.start]
         ]
+        result.faults += [f"{shorten(one.text, 100)!r} is not supported: {OTHER_ANTECEDENT}" for one in drift.misled]
         passed = [(one, claim) for one, claim in zip(saying, claims, strict=True) if not faults[one.start]]
         self._record(passed)
         result.text = recite(self._ws, self._path, result.text, self._page, passed)
@@ -97,12 +98,18 @@ class _Assessor:
         if statement in self._drift.retouched:
             return citation_fault(self._ws, statement)
         key = self._replaced.get(statement.start, "")
+        if statement.kind in ("row", "columns") and self._is_table_of_article(statement):
+            return "an article's table is checked as its writer set it out, so add a sentence instead"
         if statement.kind == "footnote":
             return "a footnote is written by kbc, from the source"
         if statement.is_label and not is_harmless_label(statement, self._before, self._ws.verifier):
             return NOT_A_LABEL
         had_number = statement.is_label and numbers_of_key(key)
         return OTHER_NUMBER if had_number and numbers_digest(statement.text) not in ("", had_number) else ""
+
+    def _is_table_of_article(self, statement: Statement) -> bool:
+        key = self._replaced.get(statement.start)
+        return any(old.key == key and old.kind in ("row", "columns") for old in self._before)
 
     def _unknown_address(self, statement: Statement) -> str:
         links = [link for link in links_in(statement.markdown) if link[3] not in statement.facts]

@@ -2,9 +2,10 @@
 
 import re
 from dataclasses import dataclass, field
+from urllib.parse import unquote
 
 from kbc.facts import Claim
-from kbc.markdown.inline import LINK
+from kbc.markdown.inline import LINK, links_in
 from kbc.wiki.drift import Drift
 from kbc.wiki.keys import facts_of_key, is_cited, kind_of_key, numbers_digest, numbers_of_key
 from kbc.wiki.statements import Statement
@@ -18,6 +19,7 @@ _MOST_ADDITIONS_CHECKED = 100
 """Each costs a search. So much pasted text belongs in raw/ or under Notes."""
 
 NOT_A_LABEL = "a heading must be a short phrase that the page has, or neutral such as 'Details'"
+OTHER_ANTECEDENT = "it points back at the sentence before it, which is now another one"
 OTHER_NUMBER = "its numbers are not those that kbc wrote here"
 
 
@@ -46,16 +48,23 @@ def measure_fidelity(ws: Workspace, found: FoundPage) -> Fidelity:
     _weigh_cited(ws, drift, fidelity)
     _weigh_uncited(ws, drift, fidelity)
     _weigh_additions(ws, drift, fidelity)
+    fidelity.unsupported += [(statement, OTHER_ANTECEDENT) for statement in drift.misled]
     damaged = [*fidelity.deleted, *(key for key, _, _ in fidelity.corrupted)]
     fidelity.statements = len(found.record.statement_keys()) + sum(not is_cited(key) for key in damaged)
     return fidelity
 
 
 def citation_fault(ws: Workspace, statement: Statement) -> str:
-    for link in statement.citation_links():
-        fact = ws.index.fact(link[3])
+    places = [(link[3], link) for link in statement.citation_links()]
+    if statement.kind == "footnote":
+        places = [(statement.name, link) for link in links_in(statement.markdown)[-1:]]
+    for fact_id, link in places:
+        fact = ws.index.fact(fact_id)
         if fact and re.findall(r"\d+", link[1]) != re.findall(r"\d+", fact.label):
             return f"its citation names another place than {fact.label}"
+        target = unquote(link[2].strip("<>").partition("#")[0]).lstrip("./")
+        if fact and target != fact.source and target in ws.index.by_path:
+            return f"its citation leads to {target}, and not to {fact.source}"
     return ""
 
 
@@ -73,7 +82,7 @@ def _weigh_cited(ws: Workspace, drift: Drift, fidelity: Fidelity) -> None:
 
     changed = [(key, statement) for key, statement in drift.changed if is_cited(key)]
     evidence = [[fact for fact in map(ws.index.fact, facts_of_key(key)) if fact] for key, _ in changed]
-    asked = [(one.claim, facts, one.is_conclusion) for (_, one), facts in zip(changed, evidence, strict=True)]
+    asked = [(one.claim_in_full, facts, one.is_conclusion) for (_, one), facts in zip(changed, evidence, strict=True)]
     for (key, statement), claim in zip(changed, check_all_against(ws, asked), strict=True):
         fault = citation_fault(ws, statement) if claim.verdict == "supported" or claim.synthesis else claim.reason
         if not fault and statement.tail and not statement.has_tail_of(key):
@@ -94,6 +103,8 @@ def _weigh_uncited(ws: Workspace, drift: Drift, fidelity: Fidelity) -> None:
             continue
         if numbers_of_key(key) != numbers_digest(statement.text):
             fidelity.corrupted.append((key, statement, OTHER_NUMBER))
+        elif statement.kind == "columns":
+            fidelity.corrupted.append((key, statement, "the rows were checked under other names of their columns"))
         elif statement.is_label or LINK.fullmatch(statement.markdown.lstrip("-*+ ")):
             if not is_harmless_label(statement, drift.kept, ws.verifier):
                 fidelity.unsupported.append((statement, NOT_A_LABEL))

@@ -5,12 +5,9 @@ from collections.abc import Sequence
 
 from kbc.compiler.model.labels import is_fair_heading
 from kbc.compiler.model.prompts import NEUTRAL_HEADINGS
-from kbc.markdown.inline import plain_text
 from kbc.verifier import Verifier
 from kbc.wiki.keys import numbers_digest
 from kbc.wiki.statements import Statement
-
-_CELL_BORDER = re.compile(r"(?<!\\)\|")
 
 _LAYOUT_WORDS = """
     about additional background citation citations context continued details evidence fact facts figures further general
@@ -35,8 +32,7 @@ def is_harmless_label(label: Statement, page: Sequence[Statement], verifier: Ver
 
 def names_in(label: Statement) -> list[str]:
     """A heading's words, or those of each column's name."""
-    cells = _CELL_BORDER.split(label.markdown) if label.kind == "columns" else []
-    texts = [plain_text(cell) for cell in cells if cell.strip()] or [label.claim]
+    texts = list(filter(None, label.cells)) or [label.claim]
     return [_CONTINUATION.sub("", text) for text in texts]
 
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
-from itertools import accumulate
+from itertools import accumulate, count, takewhile
 from typing import TYPE_CHECKING, Literal
 
 if TYPE_CHECKING:
@@ -42,6 +42,8 @@ class Block:
     level: int = 0
     """Of a heading."""
     quoted: bool = False
+    cells: tuple[str, ...] = ()
+    """The Markdown in each cell of a row."""
 
 
 def read_blocks(text: str) -> list[Block]:
@@ -77,7 +79,9 @@ class _Lines:
             elif token.type == "tr_open":
                 kind: BlockKind = "columns" if tokens[at - 1].type == "thead_open" else "row"
                 row = _CELL_BORDER.sub(lambda found: " " if found[1] else found[0], self._masked[first])
-                yield Block(kind, *self._span(first, last), row.replace(">", " ", quotes), quoted=bool(quotes))
+                inside = takewhile(lambda one: one.type != "tr_close", map(tokens.__getitem__, count(at)))
+                cells = tuple(one.content for one in inside if one.type == "inline")
+                yield Block(kind, *self._span(first, last), row.replace(">", " ", quotes), 0, bool(quotes), cells)
             elif token.type in ("fence", "code_block"):
                 yield Block("code", *self._span(first, last), token.content.removesuffix("\n"), quoted=bool(quotes))
 

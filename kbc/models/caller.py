@@ -115,6 +115,10 @@ class Caller(ABC):
         self._answers += 1
 
     def _may_try_again(self, attempt: Attempt, *, rate_limited: bool) -> bool:
+        if rate_limited and attempt.failures >= self._settings.retries:
+            # A refusal comes at once, and the answer to the call that took its turn much later.
+            with self._flight:
+                self._flight.wait_for(lambda: not self._in_flight or self._answers > attempt.answers_seen)
         if rate_limited and self._answers > attempt.answers_seen:
             # The limit lets calls through, and this one only lost its turn.
             attempt.failures = 0

@@ -133,15 +133,16 @@ def _urgency(posted: _Posted) -> tuple[int, float, str]:
 
 def _as_job(parts: list[_Posted]) -> Job:
     first = parts[0].prompt
+    kind = "answer" if first.job == "research" else first.job  # an answer's reply fits both prompts
     if not parts[0].part:
-        return Job(parts[0].job_id, first.job, first.text, parts[0].schema)
+        return Job(parts[0].job_id, kind, first.text, parts[0].schema)
     text = first.text[: first.shared] + _OF_PARTS.format(count=len(parts), first=parts[0].part)
     text += "".join(f"\n===== Part {one.part} =====\n{one.prompt.text[first.shared :]}\n" for one in parts)
     widest = max(parts, key=lambda one: one.prompt.numbered).schema
     part = widest | {"properties": {"part": {"type": "integer"}, **widest["properties"]}}
     part["required"] = list(part["properties"])
     schema = {"type": "object", "properties": {"parts": {"type": "array", "items": part}}, "required": ["parts"]}
-    return Job(parts[0].job_id, first.job, text, schema | {"additionalProperties": False})
+    return Job(parts[0].job_id, kind, text, schema | {"additionalProperties": False})
 
 
 def _read_replies(id: str, parts: dict[int, _Posted], text: str) -> dict[int, Reply]:

@@ -85,6 +85,7 @@ _ROLE = (
     r"\b(?:I|[Ww]e|[a-z]{3,}(?:[eo]r|ist|ian|[ae]nt|ee|m[ae]n|ary)s?|people|staff|team|council|board|child\w*"
     r"|users?|you|\w*(?:one|body)|[a-z]+ (?:group|party|family|government|army|company))\b|\bby (?:the|an?) "
 )
+_NO_DOER = "(?:is|are|was|were|be|been|to|not|never|who|and)"
 _NAME = r"[A-ZÀ-ÞА-Я][\w'’-]+(?: [A-ZÀ-ÞА-Я][\w'’-]+)*"
 _ENUMERATION = r"(?:[,;、，][^,;、，]+){2}|\((?:1|i|a)\)|:"
 _NAMING = r"\b(?:called|known as|named|termed|referred|dubbed)\b|呼[ぶばび]|称为|叫做"
@@ -126,6 +127,9 @@ class Wanted:
 
     def is_implied(self, text: str) -> bool:
         """Whether a sentence with no such value may still tell: "at dusk", "the last observer", "to keep it dry"."""
+        deed = re.match(r"(?i)who (\w+ \w+)", self.question)
+        if deed and re.search(rf"(?i)\b(?!{_NO_DOER}\b)\w+ {deed[1]}\b", text):
+            return True  # whatever stands where the question has "who"
         pattern = {"date": _OCCASION, "person": _ROLE, "reason": _IMPLIED_REASON}.get(self.kind)
         return pattern is not None and any(found[0] not in self.question for found in re.finditer(pattern, text))
 

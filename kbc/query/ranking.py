@@ -194,7 +194,7 @@ class Scorer:
             section_opening=at == 0 and setting.opens_section,
             log_passage_length=log(setting.length + 40),
             log_length=log(min(len(line.terms), 60) + 5),
-            echo=is_asked and self._is_echo(line, setting),
+            echo=is_asked and self._is_echo(line, setting) and not leans_back(text),
             asks=is_asked and is_question(text),
             fragment=len(line.terms) < 8 and line.sentence.kind != "row" and not text.endswith((".", "。")),
             filler=not line.sentence.is_content and line.sentence.kind != "row",

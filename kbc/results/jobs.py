@@ -10,7 +10,7 @@ from kbc.results import RejectedClaim, Result
 class Job:
     id: str
     job: str
-    """One of "read", "article", "revise", "judge", "facts", "research" and "answer"."""
+    """One of "read", "article", "revise", "judge", "facts" and "answer"."""
     prompt: str
     schema: dict[str, Any]
     """The JSON Schema of the reply."""

@@ -28,6 +28,8 @@ class Written:
     """Why it was refused, where its writer could do better."""
     revised: bool = False
     """Whether it has been back to its writer."""
+    after: str = ""
+    """A digest of the sentence that it was passed after, if it may mean something else after another."""
 
 
 @dataclass

@@ -140,7 +140,7 @@ class Paragraph:
                 continue
             parts += [shown[done : span.start()], mask]
             done = span.end()
-        masked = "".join([*parts, shown[done:]])
+        masked = "".join([*parts, shown[done:]]).replace("\\\\", "XX")  # an escaped backslash escapes nothing
         return FOOTNOTE_MARK.sub(self._mask_mark, masked) if "[^" in masked else masked
 
     def _mask_mark(self, mark: re.Match[str]) -> str:

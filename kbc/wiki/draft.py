@@ -65,7 +65,13 @@ class Entry:
     def key(self) -> str:
         """The key that its line will have."""
         tail = " ".join(f"({self.tail[0]})".split()) if self.tail[0] else ""
-        return cited_key(self.text, tuple(fact.id for fact in self.facts), tail)
+        return cited_key(self.text, tuple(fact.id for fact in self.facts), tail, self.cells)
+
+    @property
+    def cells(self) -> Sequence[str]:
+        """An edit that has replaced a row's text knows nothing of cells."""
+        cells = self.prose.cells if self.prose else ()
+        return cells if " ".join(" ".join(cells).split()) == self.text else [self.text]
 
 
 @dataclass

@@ -1,9 +1,11 @@
 """How a page differs from what kbc wrote."""
 
 import posixpath
+import re
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from itertools import pairwise
 from urllib.parse import unquote
 
 from kbc.facts import short_id
@@ -17,6 +19,7 @@ from kbc.wiki.values import page_statements
 from kbc.workspace import Workspace
 
 _ALIKE = 0.5
+_OF_A_PERSON = re.compile(r"(?i)\b(?:he|him|his|she|her)\b")
 
 
 @dataclass
@@ -28,6 +31,8 @@ class Drift:
     retouched: list[Statement] = field(default_factory=list)
     """kbc's words, with another link, a comment or emphasis."""
     kept: list[Statement] = field(default_factory=list)
+    misled: list[Statement] = field(default_factory=list)
+    """Those of an article's kept sentences that have been parted from the one which they point back at."""
     page_deleted: bool = False
     signature: str = ""
     """Empty when the page is as kbc wrote it."""
@@ -56,7 +61,8 @@ def find_drift(
     written = record.lines.split()
     unmet = Counter(written)
     drift, order = Drift(page_deleted=page is None), []
-    for statement in page_statements(page, known) if page else ():
+    statements = page_statements(page, known) if page else []
+    for statement in statements:
         if statement.key not in known:
             # An alias of the reader's is theirs, like a note.
             drift.added += [] if (statement.kind, statement.name) == ("value", "aliases") else [statement]
@@ -73,7 +79,22 @@ def find_drift(
         typed = (statement.form for statement in drift.typed)
         drift.signature = short_id(*missing, "", *typed, layout)
         _pair(ws, drift, missing, written if record.counts_rounds else [], order)
+        drift.misled = _misled(written, statements) if record.counts_rounds and not record.merged else []
     return drift
+
+
+def _misled(written: list[str], statements: list[Statement]) -> list[Statement]:
+    from kbc.text.passages import leans_back
+
+    then = {key: before for before, key in pairwise(filter(is_cited, written))}
+    said = [statement for statement in statements if statement.facts]
+    standing = {statement.key for statement in said}
+    return [
+        one
+        for before, one in zip([None, *said], said, strict=False)
+        if then.get(one.key) in standing and (before is None or before.key != then[one.key])
+        if not one.citation_links() and (leans_back(one.text) or _OF_A_PERSON.search(one.text))
+    ]
 
 
 def _layout(statements: list[Statement]) -> str:

@@ -4,6 +4,7 @@ A cited statement has "FACT+FACT.TEXT.TAIL". Any other has "KIND:TEXT:NUMBERS", 
 """
 
 import re
+from collections.abc import Sequence
 from zlib import crc32
 
 from kbc.facts import short_id
@@ -16,7 +17,9 @@ _NUMBER = re.compile(
 )
 
 
-def cited_key(text: str, facts: tuple[str, ...], tail: str) -> str:
+def cited_key(text: str, facts: tuple[str, ...], tail: str, cells: Sequence[str] = ()) -> str:
+    # In another column a value says something else. A row with one cell says what a sentence would.
+    text = " | ".join(cells) if any(cells[1:]) else text
     return f"{'+'.join(facts)}.{text_digest(text)}.{checksum(tail) if tail else ''}"
 
 

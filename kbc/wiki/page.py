@@ -10,6 +10,7 @@ from kbc.markdown.addresses import relative_address
 from kbc.markdown.fences import fence_end
 from kbc.markdown.front_matter import find_front_matter, split_entries
 from kbc.store.manifest import PageKind
+from kbc.wiki.keys import FACT_ID
 
 NOTES_HEADING = "## Notes"
 OWN_KEYS = (
@@ -29,6 +30,7 @@ OWN_KEYS = (
 
 _INLINE_LIST = re.compile(r"([^:\n]+: *)\[([^\[\]\"'\n]*)\]\s*")
 _NOTES = re.compile(r"##[ \t]+Notes[ \t]*(?:#+[ \t]*)?$")
+_FOOTNOTE = re.compile(rf"(?m)^(\[\^{FACT_ID.pattern}\]):.*(?:\n[ \t]+\S.*)*\n*")
 _CONFLICT = re.compile(
     # Git makes the markers longer around a conflict that it found while settling a rename.
     r"(?m)^<{7,}(?: .*)?\n((?:.*\n)*?)(?:\|{7,}(?: .*)?\n(?:.*\n)*?)?={7,}\n((?:.*\n)*?)>{7,}(?: .*)?(?:\n|\Z)"
@@ -228,9 +230,19 @@ def _split(text: str) -> PageFile:
     number = 0
     while number < len(lines) and not _NOTES.match(lines[number]):
         number = (fence_end(lines, number) or number) + 1
-    notes = "\n".join(lines[number + 1 :])
-    body, reader = "\n".join(lines[:number]), ReaderParts(keys, notes=notes)
-    return PageFile(own, body, first_line, first_line + number + 1, reader, own_lines=own_lines)
+    body, notes = _with_its_footnotes("\n".join(lines[:number]), "\n".join(lines[number + 1 :]))
+    return PageFile(own, body, first_line, first_line + number + 1, ReaderParts(keys, notes=notes), own_lines=own_lines)
+
+
+def _with_its_footnotes(body: str, notes: str) -> tuple[str, str]:
+    """Formatters move footnotes to the end of the file, which puts kbc's among the reader's notes."""
+    moved = [found for found in _FOOTNOTE.finditer(notes) if found[1] in body and f"{found[1]}:" not in body]
+    if not moved:
+        return body, notes
+    for found in reversed(moved):
+        notes = notes[: found.start()] + notes[found.end() :]
+    notes = notes.rstrip("\n") + "\n" if notes.strip() else ""
+    return "\n".join([body, *(found[0] for found in moved)]), notes
 
 
 def _join_own_keys(page: PageFile, theirs: PageFile) -> None:

@@ -16,7 +16,7 @@ _DEFINITION = re.compile(rf"{FOOTNOTE_MARK.pattern}:")
 def recite(ws: Workspace, path: str, text: str, page: PageFile, claims: Sequence[tuple[Statement, Claim]]) -> str:
     """`text` is the file that `page` was read from. Every other character stays as it is."""
     rows = text.split("\n")
-    definitions = [at for at, row in enumerate(rows[: page.notes_line - 1]) if _DEFINITION.match(row)]
+    definitions = [at for at, row in enumerate(rows) if _DEFINITION.match(row) and row.strip() in page.body]
     if definitions:
         defined = {FOOTNOTE_MARK.findall(rows[at])[0] for at in definitions}
         noted = (claim for one, claim in claims if not one.citation_links() and one.kind != "code")
@@ -43,7 +43,8 @@ def _cited(path: str, typed: str, statement: Statement, claim: Claim, as_footnot
     else:
         citations, gap = " ".join(link_citation(path, fact) for fact in claim.facts), " "
     own = [link.span() for link in links_in(typed) if link[3] in statement.facts]
-    own = sorted(own + [mark.span() for mark in FOOTNOTE_MARK.finditer(typed)])
+    quoted = () if as_footnotes or not own else [fact.id for fact in claim.facts]
+    own = sorted(own + [mark.span() for mark in FOOTNOTE_MARK.finditer(typed) if mark[1] not in quoted])
     for start, end in reversed(own):
         typed, citations = typed[:start] + citations + typed[end:], ""
     if own:

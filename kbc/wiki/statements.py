@@ -1,7 +1,7 @@
 """The one parser of pages. Every character of a page, seen or not, belongs to one statement."""
 
 import re
-from collections.abc import Container
+from collections.abc import Container, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 from urllib.parse import unquote
@@ -57,11 +57,15 @@ class Statement:
     """A value's key, a footnote's label, or a heading's # marks."""
     quoted: bool = False
     """Whether it stands in a block quote or a callout."""
+    cells: tuple[str, ...] = ()
+    """What a reader sees in each cell of a row or of a table's head."""
+    columns: tuple[str, ...] = ()
+    """The cells of the head above a row."""
     key: str = field(init=False)
 
     def __post_init__(self) -> None:
         if self.facts:
-            self.key = cited_key(self.text, self.facts, self.tail)
+            self.key = cited_key(self.text, self.facts, self.tail, self.cells)
         else:
             self.key = uncited_key(self.name if self.kind in ("value", "footnote") else _LETTERS[self.kind], self.text)
 
@@ -84,6 +88,11 @@ class Statement:
         return self.text if self.facts or "#" not in self.text else " ".join(_TAG.sub("", self.text).split())
 
     @property
+    def claim_in_full(self) -> str:
+        """A row's values mean nothing without the names of their columns."""
+        return row_in_words(self.columns, self.cells) if self.columns else self.claim
+
+    @property
     def is_label(self) -> bool:
         """Whether it names what follows, and need not be a sentence."""
         return not self.facts and (self.kind in ("heading", "columns", "callout") or self.name == "title")
@@ -100,6 +109,12 @@ class Statement:
         return [link for link in links_in(markdown.replace("\n", " ")) if link[3] in self.facts]
 
 
+def row_in_words(columns: Sequence[str], cells: Sequence[str]) -> str:
+    # In lower case, a column's name is not taken for somebody's.
+    names = (name[:1].lower() + name[1:] if name[1:].islower() else name for name in columns)
+    return "; ".join(f"{name}: {cell}" for name, cell in zip(names, cells, strict=False))
+
+
 def form_of(markdown: str, key: str) -> str:
     bare = BLOCK_ID.sub("", markdown) if "^" in markdown else markdown
     bare = "".join(_BULLET.sub("", bare).split()).translate(_LAYOUT)
@@ -110,6 +125,7 @@ def parse_statements(text: str, first_line: int = 1, known: Container[str] = ())
     """`known` keys settle where a statement starts, when uncited sentences stand in front of a cited one."""
     statements: list[Statement] = []
     headings: dict[int, str] = {}
+    columns: tuple[str, ...] = ()
     line, counted = first_line, 0
     for number, block in enumerate(read_blocks(text)):
         for statement in _of_block(text, block, known):
@@ -121,6 +137,8 @@ def parse_statements(text: str, first_line: int = 1, known: Container[str] = ())
             statement.section = tuple(headings.values())
             if block.level > 1:
                 headings[block.level] = statement.text
+            columns = statement.cells if block.kind == "columns" else columns
+            statement.columns = columns if block.kind == "row" else ()
             if _cites_the_code_above(statement, statements):
                 statement = _with_citation(text, statements.pop(), statement)
             statements.append(statement)
@@ -162,9 +180,9 @@ def _statement(text: str, block: Block, pieces: list[Piece], kind: Kind = "sente
     if pieces[0].start:
         start, markdown = start + len(markdown) - len(markdown.lstrip()), markdown.lstrip()
     kind = "caption" if kind == "sentence" and _IMAGE.match(said) else kind
-    return Statement(
-        kind, markdown.rstrip(), _seen(said), last.facts, _seen(last.tail), start=start, name="#" * block.level
-    )
+    cells = tuple(_seen(Paragraph(cell).whole().said) for cell in block.cells)
+    seen = (_seen(said), last.facts, _seen(last.tail))
+    return Statement(kind, markdown.rstrip(), *seen, start=start, name="#" * block.level, cells=cells)
 
 
 def _seen(markdown: str) -> str:

@@ -65,9 +65,7 @@ def _add_prose(
     marks = "".join(map(footnote_mark, entry.facts)) + (f" *({escape(entry.tail[0])})*" if entry.tail[0] else "")
     goes_on = bool(neighbour and neighbour.prose and neighbour.prose[:2] == prose[:2])
     if prose.shape == "table":
-        # An edit has replaced the text, and knows nothing of cells.
-        cells = list(prose.cells) if " ".join(prose.cells) == entry.text else [entry.text]
-        row = _row(cells, marks)
+        row = _row(entry.cells, marks)
         head = f"{_row(prose.columns)}\n{'| --- ' * len(prose.columns)}|"
         blocks.append(f"{blocks.pop() if goes_on else head}\n{row}")
         return

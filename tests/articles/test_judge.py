@@ -27,7 +27,7 @@ def checker(root=None):
     ("sentence", "verdict", "checked_by", "calls"),
     [
         ("The guide camera weighs 200 g.", "supported", "quote", 0),
-        ("The guide camera weighs 200 grams.", "supported", "rules", 0),
+        ("The guide camera weighs 200g.", "supported", "rules", 0),
         ("At 200 g, the guide camera is no heavier than that.", "supported", "judge", 1),
         (f"The guide camera weighs 200 g, {LIE}.", "unsupported", "", 1),
         ("The guide camera weighs 800 g.", "contradicted", "", 0),

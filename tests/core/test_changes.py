@@ -41,7 +41,8 @@ def test_wording_lasts_until_the_rebuild_and_its_span_for_good(base):
     base.edit(HANDBOOK, "## Closing down\n\n", "## Closing down\n\n- For adults, a ticket costs £8.\n")
     assert "faq.md" in line_with(base, HANDBOOK, "For adults, a ticket")
     base.query(HANDBOOK_QUESTIONS[0], file_back=True)
-    assert read(base, HANDBOOK).count("£8") == read(base, HANDBOOK).count("For adults") == 1
+    above_footnotes = read(base, HANDBOOK).partition("\n[^")[0]
+    assert above_footnotes.count("£8") == above_footnotes.count("For adults") == 1
     assert base.rebuild().published
     assert line_with(base, HANDBOOK, "A ticket costs £8 for adults.")
     assert [(item.reason, item.text) for item in base.review().items] == [

@@ -135,7 +135,7 @@ def test_init_overwrites_nothing_and_outside_a_base_the_error_says_so(tmp_path):
 
 
 def test_a_newer_format_is_refused_untouched(base):
-    append(base, ".kbc/ledger.jsonl", '{"v":2,"id":"x"}\n')
+    append(base, ".kbc/ledger.jsonl", '{"v":3,"id":"x"}\n')
     before = committed(base)
     for command in (base.status, base.compile, base.rebuild, lambda: KnowledgeBase.init(base.root)):
         with pytest.raises(StorageError, match="Upgrade kbc"):

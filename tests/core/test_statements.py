@@ -23,6 +23,7 @@ TOPIC = "wiki/topics/main-mirror.md"
         (f'One. It holds. [a:1](a "{A}") Mine.', [("sentence", "One. It holds.", (A,)), ("sentence", "Mine.", ())]),
         (f"It weighs[^{A}] 4 kg.", [("sentence", "It weighs 4 kg.", (A,))]),
         (f"It is\n**big**.[^{A}] *(conclusion)*", [("sentence", "It is big.", (A,))]),
+        (f"In C:\\\\[^{A}] Two.[^{B}]", [("sentence", "In C:\\", (A,)), ("sentence", "Two.", (B,))]),
         ("#safety Stay in.", [("sentence", "#safety Stay in.", ())]),
         ("> [!note] Take 2\n> Go.", [("callout", "Take 2", ()), ("sentence", "Go.", ())]),
         ("![The dome](a.png)", [("caption", "The dome", ())]),

@@ -72,7 +72,8 @@ def test_a_limit_per_minute_is_waited_out(model, refusal):
             if served and time.monotonic() - served[-1] < MINUTE:
                 return refusal
             served.append(time.monotonic())
-            return GOOD
+        time.sleep(MINUTE / 4)  # an answer takes longer than a refusal
+        return GOOD
 
     model.script = one_a_minute
     assert llm().ask_all(PROMPTS) == [GOOD] * 10

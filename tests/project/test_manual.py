@@ -69,7 +69,8 @@ def test_the_references_are_what_the_code_gives():
 def test_every_kind_of_event_is_specified():
     source = "".join(file.read_text("utf-8") for file in (REPOSITORY / "kbc").rglob("*.py"))
     written = set(re.findall(r'(?:ledger\.add|new_event)\(\s*"(\w+)"', source))
-    specified = set(re.findall(r"(?m)^\| `(\w+)` \|", (DOCS / "format.md").read_text("utf-8"))) - {"type"}
+    ledger = (DOCS / "format.md").read_text("utf-8").partition("## The ledger")[2].partition("\n## ")[0]
+    specified = set(re.findall(r"(?m)^\| `(\w+)` \|", ledger)) - {"type"}
     assert written == specified
 
 

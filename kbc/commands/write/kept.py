@@ -51,6 +51,8 @@ def keep_page(
     facts = facts or choose_passages(
         ws, title, " ".join([brief, *headings]).strip(), run.article_prompts.passage_tokens, chosen
     )
+    if chosen:  # a page that is handed over keeps to its own sources
+        facts = [fact for fact in facts if any(fact.source == one.source for one in chosen)]
     if not facts:
         return Brief(title, "")
     intent = {"title": title, "kind": chosen_kind.name, "brief": brief, "outline": headings, **handed_in}

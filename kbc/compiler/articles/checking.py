@@ -1,9 +1,8 @@
 """The last step: every sentence of an article is checked, and a refused one goes back to its writer once."""
 
 import re
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from itertools import pairwise
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
 
 from kbc.compiler.articles.prompts import ArticlePrompts
 from kbc.compiler.articles.reading import tidy
@@ -11,15 +10,18 @@ from kbc.compiler.model.judge import Tally
 from kbc.compiler.model.labels import is_fair_heading
 from kbc.compiler.model.prompts import NEUTRAL_HEADINGS
 from kbc.errors import ModelError
+from kbc.facts import short_id
 from kbc.models.llm import Llm
 from kbc.models.prompt import NoReply, Prompt, Reply
 from kbc.results import RejectedClaim
 from kbc.store.articles import Article, Block, Section, Written
 from kbc.text.language import looks_english
+from kbc.text.passages import leans_back
 from kbc.verifier import Verification
 from kbc.verifier.judging import NO_JUDGE, PENDING, Case, Checker, Cited
 from kbc.verifier.literals import missing_literals
-from kbc.verifier.result import SUPPORTED
+from kbc.verifier.result import JUDGE, SUPPORTED, UNVERIFIED
+from kbc.wiki.statements import row_in_words
 
 CELL_BORDER = " | "
 
@@ -38,8 +40,21 @@ class Work:
     article: Article
     passages: list[Cited]
     worth: float = 0
+    has_writer: bool = True
+    """What an agent handed in is its own to correct."""
     awaits_judge: bool = False
     awaits_writer: bool = False
+    unjudged: set[str] = field(default_factory=set)
+    """The sentences that only a judge could pass, where there is none."""
+
+    def cases(self) -> Iterator[tuple[Written, Case]]:
+        return _cases(self.article.sections, self.passages, self.article.id, self._is_left_out)
+
+    def _is_left_out(self, sentence: Written) -> bool:
+        return sentence.text in self.unjudged or (bool(sentence.fault) and (sentence.revised or not self.has_writer))
+
+
+_Asked = tuple[Work, Written | Section, Case]
 
 
 def read_sections(reply: Reply, passages: int) -> list[Section]:
@@ -59,47 +74,63 @@ def read_sections(reply: Reply, passages: int) -> list[Section]:
     return sections
 
 
-def cases_of(sections: Sequence[Section], passages: Sequence[Cited], group: str = "") -> Iterator[tuple[Written, Case]]:
+def _cases(
+    sections: Sequence[Section], passages: Sequence[Cited], group: str, is_left_out: Callable[[Written], bool]
+) -> Iterator[tuple[Written, Case]]:
     for section in sections:
         before = ""
         for block in section.blocks:
             for sentence in block.sentences:
                 said = as_a_sentence(sentence, block)
-                after = before if block.type != "table" and leans_on_the_last(said) else ""
+                after = before if block.type != "table" and _leans_on_the_last(said) else ""
                 cited = tuple(dict.fromkeys(passages[at] for at in sentence.passages))
                 yield sentence, Case(said, cited, "conclusion" if sentence.conclusion else "statement", after, group)
-                before = said
+                before = before if is_left_out(sentence) else said
 
 
 def as_a_sentence(sentence: Written, block: Block) -> str:
     """A row with its columns' names, so that those are checked with it."""
     if block.type != "table":
         return sentence.text
-    cells = zip(block.columns, sentence.text.split(CELL_BORDER), strict=False)
-    return "; ".join(f"{_lower_first(name)}: {cell}" for name, cell in cells)
+    return row_in_words(block.columns, sentence.text.split(CELL_BORDER))
 
 
-def leans_on_the_last(text: str) -> bool:
+def digest_of(before: str) -> str:
+    return short_id(before)[:8] if before else ""
+
+
+def _leans_on_the_last(text: str) -> bool:
     """Whether it may mean something else after another sentence. In another language any may."""
     return bool(_POINTS_BACK.search(text)) or not looks_english(text)
 
 
 def check(works: Sequence[Work], checker: Checker, tally: Tally, again: bool = False) -> None:
     """Checks the sentences that are not decided. `again` checks those that have passed as well."""
-    asked: list[tuple[Work, Written | Section, Case]] = []
-    for work in works:
-        article = work.article
-        for sentence, case in cases_of(article.sections, work.passages, article.id):
-            if not sentence.fault and (again or not sentence.verifier):
-                asked.append((work, sentence, case))
-        unpassed = (section for section in article.sections if section.heading and not section.heading_passed)
-        asked += [(work, one, label) for one in unpassed if (label := _heading_case(one, work, checker))]
-    for (work, target, _), found in zip(asked, checker.check_all([case for _, _, case in asked]), strict=True):
+    _ask([one for work in works for one in _undecided(work, checker, again)], checker, tally)
+    # A sentence that is left out for good gives the next one another to lean on.
+    while asked := [one for work in works if not work.awaits_judge for one in _after_another(work)]:
+        _ask(asked, checker, tally)
+
+
+def _undecided(work: Work, checker: Checker, again: bool) -> Iterator[_Asked]:
+    for sentence, case in work.cases():
+        if not sentence.fault and (again or not sentence.verifier or sentence.after != digest_of(case.after)):
+            yield work, sentence, case
+    unpassed = (section for section in work.article.sections if section.heading and not section.heading_passed)
+    yield from ((work, one, heading) for one in unpassed if (heading := _heading_case(one, work, checker)))
+
+
+def _after_another(work: Work) -> Iterator[_Asked]:
+    return ((work, one, case) for one, case in work.cases() if one.verifier and one.after != digest_of(case.after))
+
+
+def _ask(asked: Sequence[_Asked], checker: Checker, tally: Tally) -> None:
+    for (work, target, case), found in zip(asked, checker.check_all([case for _, _, case in asked]), strict=True):
         work.awaits_judge |= found.rule == PENDING
         if isinstance(target, Section):
             target.heading_passed = found.verdict == SUPPORTED
         elif found.rule != PENDING:
-            _decide(target, found, work.article.title, tally)
+            _decide(work, target, case, found, tally)
 
 
 def refused_by_code(prompt: Prompt, reply: Reply) -> list[RejectedClaim]:
@@ -117,7 +148,7 @@ def refused_by_code(prompt: Prompt, reply: Reply) -> list[RejectedClaim]:
                 }
             ]
         }
-    cases = (case for _, case in cases_of(read_sections(reply, len(passages)), passages))
+    cases = (case for _, case in _cases(read_sections(reply, len(passages)), passages, "", lambda _: False))
     missing = ((case, missing_literals(case.sentence, case.evidence, case.context)) for case in cases)
     return [RejectedClaim(prompt.payload["title"], case.sentence, found[0].reason) for case, found in missing if found]
 
@@ -151,19 +182,22 @@ def _take_revision(work: Work, sentence: Written, text: str, cited: list[int]) -
     fits = block.type != "table" or len(text.split(CELL_BORDER)) == len(block.columns)
     if text and cited and fits:
         sentence.text, sentence.passages, sentence.fault = _finished(text, block.type), cited, ""
-        for (earlier, _), (later, case) in pairwise(cases_of(work.article.sections, work.passages)):
-            if earlier is sentence and case.after and later.verifier:
-                later.verifier, later.revised = "", True  # its pronoun may now mean something else
 
 
-def _decide(sentence: Written, found: Verification, title: str, tally: Tally) -> None:
+def _decide(work: Work, sentence: Written, case: Case, found: Verification, tally: Tally) -> None:
+    has_moved = bool(sentence.verifier) and sentence.after != digest_of(case.after)
+    if has_moved and found.verdict == SUPPORTED and found.checked_by != JUDGE and leans_back(sentence.text):
+        found = Verification(UNVERIFIED, "it points back at a sentence that is left out", "words")
     if found.verdict == SUPPORTED:
-        sentence.verifier = found.verifier
-        tally.accept()
+        sentence.verifier, sentence.after = found.verifier, digest_of(case.after)
+        if not has_moved:
+            tally.accept()
         return
-    # Without a judge there is nothing that the writer could mend.
+    if found.rule == NO_JUDGE:  # then there is nothing that the writer could mend
+        work.unjudged.add(sentence.text)
     sentence.verifier, sentence.fault = "", "" if found.rule == NO_JUDGE else found.reason
-    tally.reject(title, sentence.text, found.reason)
+    sentence.revised |= has_moved  # or revising would have no end
+    tally.reject(work.article.title, sentence.text, found.reason)
 
 
 def _heading_case(section: Section, work: Work, checker: Checker) -> Case | None:
@@ -196,8 +230,3 @@ def _block(kind: str, sentences: list[Written], columns: list[str]) -> Block:
 def _finished(text: str, kind: str) -> str:
     """In a paragraph a sentence needs its full stop, or the next would read as part of it."""
     return f"{text}." if kind == "paragraph" and text[-1].isalnum() and text[-1] < "\u0900" else text
-
-
-def _lower_first(name: str) -> str:
-    """So that a column's name is not taken for somebody's."""
-    return name[0].lower() + name[1:] if name[1:].islower() else name

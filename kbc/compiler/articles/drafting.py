@@ -4,14 +4,13 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from itertools import count
 
-from kbc.compiler.articles.checking import CELL_BORDER
+from kbc.compiler.articles.checking import CELL_BORDER, as_a_sentence, digest_of
 from kbc.compiler.articles.commissions import facts_of
 from kbc.compiler.articles.names import ArticleNames
 from kbc.facts import VERBATIM, Fact
 from kbc.store.articles import Article, Block, Section, Written
 from kbc.store.manifest import PageKind
 from kbc.store.spans import Suppressed
-from kbc.text.passages import leans_back
 from kbc.text.size import counted, shorten
 from kbc.text.terms import content_terms
 from kbc.wiki.citations import credited
@@ -87,14 +86,14 @@ class ArticleDrafter:
     def _of_section(
         self, section: Section, evidence: list[list[Fact]], numbers: Iterator[int], opens: bool
     ) -> Iterator[Entry]:
-        follows_a_gap = False
+        before = ""
         for block in section.blocks:
             number, entries = next(numbers), []
             for sentence in block.sentences:
                 stands = sentence.verifier and all(evidence[at] for at in sentence.passages)
-                follows_a_gap = not stands or (follows_a_gap and leans_back(sentence.text))
-                if not follows_a_gap:
+                if stands and sentence.after in ("", digest_of(before)):
                     entries.append(_entry(sentence, block, number, evidence))
+                    before = as_a_sentence(sentence, block)
             # Among its fellows a refused sentence is better left out. The first of a page, or a whole block, is missed.
             missed = (
                 [] if entries and (block.sentences[0].verifier or not opens) else block.sentences[: 1 if entries else 2]

@@ -105,6 +105,7 @@ class _Writing:
         elif old and old.role == "kept" and old.is_prose and not article.sections and not wanted.commission:
             # With no model to write it again, it stays as it was, less what has lost its evidence.
             draft.work = Work(replace(deepcopy(old), stale=article.stale), self._passages(old), worth)
+        draft.work.has_writer = bool(wanted.commission) or article.role == "summary"
         for sentence in draft.work.article.sentences:
             if any(draft.work.passages[at] == _GONE for at in sentence.passages):
                 sentence.verifier, sentence.fault, sentence.revised = "", "its evidence is no longer in raw", True
@@ -145,9 +146,8 @@ class _Writing:
         )
 
     def _revise(self, drafts: list[_Draft]) -> None:
-        """What an agent handed in is its own to correct."""
         run = self._run
-        drafts = [draft for draft in drafts if draft.wanted.commission or draft.work.article.role == "summary"]
+        drafts = [draft for draft in drafts if draft.work.has_writer]
         if run.llm is None or not any(
             one.fault and not one.revised for d in drafts for one in d.work.article.sentences
         ):
