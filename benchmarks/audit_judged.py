@@ -37,8 +37,10 @@ def faults(wiki: Wiki, labels: list[dict[str, str]], judge: AuditJudge | None, b
     chosen, tally = most_doubtful(verdicts, budget), JudgedClaims("")
     doubts = judge.doubts([verdicts[at] for at in chosen], tally) if judge else []
     refused = {at for at, doubt in zip(chosen, doubts, strict=False) if doubt}
+    misreported = {at for at, doubt in zip(chosen, doubts, strict=False) if doubt and doubt.rule == "contradicted"}
     flagged = {at for at, verdict in enumerate(verdicts) if verdict.outcome == "flagged"}
     figures = Counter({"faults": len(labels), "faults.claims": len(verdicts), "faults.claims_flagged": len(flagged)})
+    figures["faults.judge.contradicted"] = len(misreported)
     for label in labels:
         on_page = {at: letters(verdicts[at].case.claim.text) for at in pages[label["fixed_in"], label["page"]]}
         words = letters(label["words"])
@@ -46,6 +48,7 @@ def faults(wiki: Wiki, labels: list[dict[str, str]], judge: AuditJudge | None, b
         places = places or {at for at, text in on_page.items() if words[-_LAST_LETTERS:] in text}
         figures["faults.within_budget"] += not places.isdisjoint(chosen)
         figures["faults.found_by_rules"] += not places.isdisjoint(flagged)
+        figures["faults.found_as_contradicted"] += not places.isdisjoint(misreported)
         figures["faults.found"] += not places.isdisjoint(flagged | refused)
     return {**figures, **{f"faults.judge.{name}": n for name, n in vars(tally).items() if name != "model"}}
 

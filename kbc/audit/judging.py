@@ -81,7 +81,7 @@ def as_case(verdict: Verdict) -> Case:
     passages = tuple(Cited(_text(excerpt), case.corpus.context(excerpt.hit)) for excerpt in excerpts(verdict))
     after = case.preceding[-1].text if case.preceding and leans_back(case.claim.text) else ""
     # Only the claims of one line are likely to share passages.
-    return Case(case.claim.text, passages, after=after, group=str(case.claim.line))
+    return Case(case.claim.text, passages, after=after, group=str(case.claim.line), searched=True)
 
 
 def _text(excerpt: Excerpt) -> str:

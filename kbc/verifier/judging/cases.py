@@ -26,6 +26,8 @@ class Case:
     """The sentence before it, where a pronoun may point there."""
     group: str = ""
     """Cases of one group share passages, which a judge is then shown once."""
+    searched: bool = False
+    """Whether it is somebody's free prose, whose passages were found by search. One batch holds only one sort."""
 
     @property
     def evidence(self) -> str:
@@ -37,5 +39,6 @@ class Case:
 
     def key(self, judge: str) -> str:
         parts = (judge, self.kind, self.sentence, self.after, *(part for passage in self.passages for part in passage))
+        parts += ("searched",) * self.searched
         # Two ids, because nobody must be able to find a false sentence with a true one's key.
         return short_id(*parts) + short_id("", *parts)
