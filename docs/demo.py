@@ -33,7 +33,12 @@ class Demo:
 
     def kbc(self, *arguments: str, expect: str) -> None:
         self.screen.print(Text.assemble(("$ ", "dim"), (shlex.join(("kbc", *arguments)), "bold")))
-        environment = os.environ | {"KBC_MODEL": "", "KBC_LOCAL_MODELS": "off", "COLUMNS": str(self.screen.width)}
+        environment = os.environ | {
+            "KBC_MODEL": "",
+            "KBC_MODEL_COMMAND": "",
+            "KBC_LOCAL_MODELS": "off",
+            "COLUMNS": str(self.screen.width),
+        }
         if self.screen.is_terminal:
             environment["FORCE_COLOR"] = "1"
         done = subprocess.run(
@@ -50,9 +55,13 @@ class Demo:
             sys.exit(f"The demo expected {expect!r} and exit code 0 from this step, which gave {done.returncode}.")
 
     def run(self) -> None:
-        self.step("Compile ten sources into a wiki of cited facts")
+        self.step(
+            "Compile ten sources into articles. A model wrote and judged them earlier, and its replies are stored"
+        )
         self.kbc("init", expect="")
         self.kbc("compile", expect="10 sources")
+        self.step("A model-written article. Every sentence was checked against the passages in its footnotes")
+        self.kbc("show", "Main mirror", expect="(conclusion)")
         self.step("Ask. Two sources disagree here, and kbc shows both")
         self.kbc("query", "How often is the main mirror recoated?", expect="three years")
         self.step("File answers back. Each is a round on the pages that it touches")
@@ -82,7 +91,7 @@ def main() -> None:
     sys.stdout.reconfigure(encoding="utf-8")
     screen = Console(record=True, **({"width": 108, "force_terminal": True} if picture else {}))
     with tempfile.TemporaryDirectory(prefix="kbc-demo-") as folder:
-        for name in ("raw", "schema"):
+        for name in ("raw", "schema", ".kbc/replies"):
             shutil.copytree(SAMPLE / name, Path(folder, name))
         Demo(Path(folder), screen).run()
     if picture:

@@ -3,7 +3,7 @@
 import shutil
 
 import pytest
-from bases import REPOSITORY, broken_links, committed, pages, read, rounds, sample_base, wiki_text
+from bases import REPOSITORY, alter, broken_links, committed, pages, read, rounds, wiki_text, write
 
 from kbc import KnowledgeBase
 
@@ -16,10 +16,14 @@ def test_the_committed_wiki_is_what_kbc_makes_of_the_sample(tmp_path):
     shutil.copytree(REPOSITORY / ".kbc", tmp_path / "clone/.kbc", ignore=shutil.ignore_patterns("local", "cache"))
     clone = KnowledgeBase(tmp_path / "clone")
     before = committed(clone)
-    assert pages(clone) == pages(sample_base(tmp_path / "clean")), "Run `make docs`."
+    for name in ("raw", "schema", ".kbc/replies"):
+        shutil.copytree(REPOSITORY / name, tmp_path / "clean" / name)
+    clean = KnowledgeBase.init(tmp_path / "clean")
+    assert clean.compile().jobs == 0, "A prompt has changed. Answer the sample's jobs."
+    assert pages(clone) == pages(clean), "Run `make docs`."
     assert clone.compile().exit_code == 0
     assert committed(clone) == before
-    assert clone.rebuild().exit_code == 0
+    assert (clone.rebuild().exit_code, clone.status().jobs) == (0, 0)
 
 
 @pytest.fixture
@@ -63,3 +67,17 @@ def test_format_1_restores_a_source_and_a_snapshot(first_format):
     assert base.raw_restore("raw/handbook.md").restored == ["raw/handbook.md"]
     assert base.rollback().exit_code == 0
     assert NOTE in read(base, "wiki/sources/manual.md")
+
+
+def test_format_1_is_upgraded_by_a_write_with_its_rounds_and_its_hand_edits(first_format):
+    base, page = first_format, "wiki/sources/manual.md"
+    write(base, "schema/kbc.toml", 'model = "agent"\n[guard]\nmin_fidelity = 0')
+    alter(base, page, "48 kg", "84 kg")
+    items = [item.id for item in base.review().items]
+    assert (base.compile().exit_code, base.status().jobs) == (0, 0)
+    assert '"v":2' in read(base, ".kbc/ledger.jsonl")
+    assert all('"format":2' in row for row in read(base, ".kbc/pages.jsonl").splitlines() if '"family"' in row)
+    assert rounds(base)[page] == 3
+    assert base.rebuild().published
+    now = base.review().items
+    assert ({item.id for item in now} >= set(items), sum("84 kg" in item.text for item in now)) == (True, 2)
