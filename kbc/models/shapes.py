@@ -53,7 +53,7 @@ class _Answer(BaseModel):
     statements: list[_Statement]
 
 
-_Lines = Annotated[list[Annotated[list[int], _hint(minItems=1, maxItems=2)]], _hint(minItems=1, maxItems=10)]
+_Lines = Annotated[list[Annotated[list[int], _hint(minItems=1, maxItems=2)]], _hint(minItems=1, maxItems=20)]
 
 
 class _SummarySentence(BaseModel):

@@ -26,9 +26,11 @@ what is only mentioned.
 unless it is a proper name. aliases: its other names in the text, exactly as spelled there, if any. One of these must \
 be in the text or its title.
 - kind: one of {kinds}. sense: one word, only if the name commonly means other things too, as in Mercury (planet).
-- lines: [first, last] ranges of 1-5 lines, the most telling first: up to 10 for a main subject and 2-4 for a lesser \
-one. Prefer what defines it, how it works, origins, figures, results, firm opinions and objections. Each range should \
-make sense alone and show what it is about.
+- lines: [first, last] ranges of 1-8 lines, the most telling first: up to 20 for a main subject and 3-8 for a lesser \
+one. The article's writer will see nothing else, so cover all that a reader would want to keep: what defines it, how \
+it works, how to do it (steps, commands, rules of thumb), worked examples, origins, figures, results, firm opinions \
+and objections. For an author or speaker, give who they are and each main idea and practice that they put forward. \
+Each range should make sense alone and show what it is about. Subjects may share ranges.
 """
 
 _RULES = """\
@@ -47,10 +49,14 @@ Reply with JSON only:
 {{"sections":[{{"heading":"","blocks":[{{"type":"paragraph","columns":[],\
 "sentences":[{{"passages":[1],"text":"","conclusion":false}}]}}]}}]}}
 - The first section is the lead, with an empty heading: 2-4 sentences, of which the first names the subject and says \
-what it is. Then 2-6 sections by theme, never by source, with short, plain headings in sentence case.
-- Write clear, connected prose in your own words, for a reader new to the subject: explain, give the concrete details, \
-figures and examples, relate the sources to each other, and say where they disagree. Use all that is worth knowing, \
-repeat nothing, and leave out passages that are off the subject. Never speak of "passages" or "the sources".
+what it is, and the rest why it matters. Then up to 9 sections by theme, never by source, the basics first, with \
+short, plain headings in sentence case.
+- Write clear, connected prose in your own words, for a reader who is new to the subject and wants to put it to use. \
+Be thorough: keep the named techniques, steps, commands, rules of thumb, figures and worked examples, and explain each \
+well enough to be understood alone. Relate the sources to each other, and say where they disagree. Rich passages make \
+a long article, of up to 1,800 words; do not pad thin ones.
+- Repeat nothing. Leave out small talk, passing mentions and whatever is not about the subject itself. Say who a \
+person is when you first name them, if the passages tell. Never speak of "passages", "the sources" or "the episode".
 - A block is a paragraph of 2-5 sentences, a list of steps or parallel items, or a table with `columns`, whose each \
 sentence is a row with " | " between its cells. Use no Markdown but `code`, and no links.
 """
@@ -82,9 +88,9 @@ each whole and under its heading, and any new section. Return none if they add n
 _PURPOSE_SHARE = 16
 _LARGEST_READING_TOKENS = 48_000
 """Models lose more of a longer text, however large their context."""
-_LARGEST_PASSAGES_TOKENS = 3600
+_LARGEST_PASSAGES_TOKENS = 9000
 _MOST_SUBJECTS = 12
-_MOST_SECTIONS = 7
+_MOST_SECTIONS = 10
 
 
 @dataclass(frozen=True)
@@ -126,7 +132,7 @@ class ArticlePrompts:
         tokens = estimate_tokens(source)
         most = min(4 + tokens // 700, _MOST_SUBJECTS)
         text = f"{self._read}\nName up to {most} subjects.\n{source}"
-        sizes = (self._reply_limit(text, 3000), 200 + 60 * most, len(numbers), most)
+        sizes = (self._reply_limit(text, 4000), 200 + 90 * most, len(numbers), most)
         # The shortest sources bring most of the collection in for the least work.
         return Prompt("read", text, *sizes, divisible, shared=len(self._read), worth=-tokens)
 
@@ -136,7 +142,7 @@ class ArticlePrompts:
         lines = [f"Subject: {commission.title}", f"Brief: {commission.brief}"]
         lines += [f"Headings: {'; '.join(commission.outline)}"] if commission.outline else []
         text = "\n".join([self.write_rules, *lines, *_numbered(passages)]) + _standing(standing, len(passages))
-        sizes = (self._reply_limit(text, 5000), 50 * len(passages), len(passages), _MOST_SECTIONS)
+        sizes = (self._reply_limit(text, 8000), 50 * len(passages), len(passages), _MOST_SECTIONS)
         payload = {"title": commission.title, "passages": passages}
         return Prompt("article", text, *sizes, True, shared=len(self.write_rules), worth=worth, payload=payload)
 

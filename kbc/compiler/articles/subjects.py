@@ -190,9 +190,9 @@ def _commonest(values: Iterable[str]) -> str:
 
 
 def _varied(mentions: list[Mention], tokens: int) -> list[Passage]:
-    """Every source's best passage before any source's next, and more from those whose main subject it is."""
+    """From each source in turn, and more from those that have much on it or whose main subject it is."""
     ranked = sorted(
-        ((place + 0.5) * (1 + mention.rank / 4), order, place)
+        ((place + 0.5) * (1 + mention.rank / 4) / len(mention.passages) ** 0.5, order, place)
         for order, mention in enumerate(mentions)
         for place in range(len(mention.passages))
     )
