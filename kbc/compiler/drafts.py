@@ -27,6 +27,8 @@ _DESCRIPTION = 160
 _TOPIC_TOKENS = 2 * PAGE_TOKENS - 400
 _FACTS_COMPARED = 100
 _TOPICS_LISTED = 15
+_OTHER_SOURCES_LISTED = 50
+"""Those with most on a topic. Nobody reads a longer list, and each new source would rewrite its record."""
 _OPENING_STATEMENTS = 3
 _OTHER_FACTS = "Other facts"
 
@@ -115,8 +117,11 @@ class Drafter:
 
         mentioning = sorted({mention.source for mention in mentions}, key=lambda source: sources[source].path)
         listed = ("Sources" if by_heading or not shown else "Also mentioned in", "")
+        quoted = {self._ws.index.by_path[made.facts[0].source].id for made in entries}
+        others = [source for source in dict.fromkeys(mention.source for mention in mentions) if source not in quoted]
+        linked = quoted.union(others[:_OTHER_SOURCES_LISTED]).difference(() if by_heading else order)
         for source in mentioning:
-            if by_heading or source not in order:
+            if source in linked:
                 title, target = self._source_label(source)
                 entries.append(Entry(title, headings=(listed,), target=target))
         more = f" and {counted(len(mentioning) - 1, 'other source')}" * (len(mentioning) > 1)

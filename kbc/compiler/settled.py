@@ -5,7 +5,7 @@ from kbc.store.layout import KINDS, TOPICS
 from kbc.wiki.survey import Survey
 from kbc.workspace import Workspace
 
-LAYOUT = 3
+LAYOUT = 4
 """Raise it with any change to what pages say, so that no cache vouches for pages of the older layout."""
 
 

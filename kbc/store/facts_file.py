@@ -1,14 +1,28 @@
 """A source's file in .kbc/facts/: a header line, then its facts, names and every extracted sentence, a line each."""
 
+from collections.abc import Sequence
+from copy import deepcopy
+from dataclasses import fields
 from typing import Any
 
 import orjson
 
 from kbc.document import Document, Sentence
-from kbc.facts import VERBATIM, CompiledSource, Extraction, Fact, Name, Reading, Subject
+from kbc.facts import VERBATIM, CompiledSource, Extraction, Fact, Name, Reading, Subject, make_fact
 from kbc.store.files import sha256
 
 _FACT_DEFAULTS = {"kind": "prose", "lead": "", "topics": (), "heading": "", "summary": False, "speaker": ""}
+_FACT_KEYS = dict.fromkeys(known.name for known in fields(Fact) if known.name != "source").keys()
+_HEADER_DEFAULTS: dict[str, Any] = {
+    **dict.fromkeys(("title", "author", "date", "url", "engine_title"), ""),
+    **{key: [] for key in ("warnings", "aliases", "images")},
+    "engine": "embedded",
+    "complete": True,
+}
+_SENTENCE_DEFAULTS = ("prose", " ", (), "", True)
+"""The last cells of a sentence's row, which are left off for as long as they are these."""
+_SHORTEST_ROW = 6
+_CHECKSUM_DIGITS = 16
 
 
 def encode_source(source: CompiledSource) -> bytes:
@@ -27,10 +41,10 @@ def encode_source(source: CompiledSource) -> bytes:
         "engine_title": extraction.title,
         "aliases": extraction.aliases,
         "complete": extraction.complete,
+        "images": document.images,
     }
-    if document.images:
-        header["images"] = document.images
-    rows: list[Any] = [header, *map(fact_row, extraction.facts)]
+    rows: list[Any] = [{key: value for key, value in header.items() if value != _HEADER_DEFAULTS.get(key)}]
+    rows += [_brief_row(fact, document.sentences) for fact in extraction.facts]
     rows.append({"names": [(name.text, name.kind, name.count, name.of) for name in source.names]})
     if extraction.reading:
         rows.append({"reading": extraction.reading})
@@ -41,27 +55,30 @@ def encode_source(source: CompiledSource) -> bytes:
             rows.append({"section": section})
         rows.append(_sentence_row(sentence))
     body = b"\n".join(map(orjson.dumps, rows)) + b"\n"
-    return body + _seal(body)
+    return body + _seal(sha256(body)[:_CHECKSUM_DIGITS])
 
 
 def decode_source(data: bytes) -> CompiledSource | None:
     """None for a file that kbc did not write as it stands: edited, cut short or merged."""
     data = data.replace(b"\r\n", b"\n")
     body = data[: data.rfind(b"\n", 0, -1) + 1]
-    if not body or data[len(body) :] != _seal(body):
+    checksum = sha256(body)
+    if not body or data[len(body) :] not in (_seal(checksum[:_CHECKSUM_DIGITS]), _seal(checksum)):
         return None
     header, *rows = orjson.loads(b"[" + body[:-1].replace(b"\n", b",") + b"]")
-    facts, names, sentences = [], [], []
+    header = deepcopy(_HEADER_DEFAULTS) | header
+    fact_rows, names, sentences = [], [], []
     section: tuple[str, ...] = ()
     reading = None
     for row in rows:
         if type(row) is list:
-            text, quote, start, place, anchor, block, kind, gap, marked, *voice = row
+            text, quote, start, place, anchor, block, *rest = row
+            kind, gap, marked, *voice = *rest, *_SENTENCE_DEFAULTS[len(rest) :]
             sentences.append(
                 Sentence(text, quote or text, start, place, anchor, block, section, kind, gap, tuple(marked), *voice)
             )
         elif "id" in row:
-            facts.append(fact_from_row(header["path"], row))
+            fact_rows.append(row)
         elif "names" in row:
             names = [Name(*name) for name in row["names"]]
         elif "reading" in row:
@@ -69,13 +86,14 @@ def decode_source(data: bytes) -> CompiledSource | None:
             reading = Reading(summary, [Subject(**subject) for subject in row["reading"]["subjects"]])
         else:
             section = tuple(row["section"])
+    facts = [_fact_from_brief_row(header["path"], row, sentences) for row in fact_rows]
     described = (header[key] for key in ("reader", "author", "date", "url", "warnings"))
     aliases = [(name, alias) for name, alias in header["aliases"]]
     extraction = Extraction(
         facts, header["engine"], header["engine_title"], aliases, header["complete"], reading=reading
     )
     document = Document(header["title"], sentences, *described)
-    document.images = [(path, description) for path, description in header.get("images", ())]
+    document.images = [(path, description) for path, description in header["images"]]
     return CompiledSource(header["source"], header["path"], header["sha256"], document, extraction, names)
 
 
@@ -118,11 +136,29 @@ def fact_from_row(path: str, row: dict[str, Any]) -> Fact:
     )
 
 
-def _sentence_row(s: Sentence) -> tuple[object, ...]:
-    """The speaker and `is_content` close the row only where one of them is unusual."""
-    row = (s.text, s.quote != s.text and s.quote, s.start, s.place, s.anchor, s.block, s.kind, s.gap, s.marked)
-    return (*row, s.speaker, s.is_content) if s.speaker or not s.is_content else row
+def _brief_row(fact: Fact, sentences: Sequence[Sentence]) -> dict[str, Any]:
+    """Its id, its sentences, and whatever it has that a plain quotation of them would not."""
+    plain = make_fact(fact.source, sentences, fact.sentences)
+    differing = {key: value for key in _FACT_KEYS if (value := getattr(fact, key)) != getattr(plain, key)}
+    return {"id": fact.id, "sentences": fact.sentences} | differing
 
 
-def _seal(body: bytes) -> bytes:
-    return orjson.dumps({"checksum": sha256(body)}) + b"\n"
+def _fact_from_brief_row(path: str, row: dict[str, Any], sentences: Sequence[Sentence]) -> Fact:
+    if "verdict" in row:  # Format 1 spells every fact out.
+        return fact_from_row(path, row)
+    fact = make_fact(path, sentences, row["sentences"])
+    for key in _FACT_KEYS & row:
+        setattr(fact, key, tuple(row[key]) if type(row[key]) is list else row[key])
+    return fact
+
+
+def _sentence_row(s: Sentence) -> list[object]:
+    row = [s.text, s.quote != s.text and s.quote, s.start, s.place, s.anchor, s.block]
+    row += [s.kind, s.gap, s.marked, s.speaker, s.is_content]
+    while len(row) > _SHORTEST_ROW and row[-1] == _SENTENCE_DEFAULTS[len(row) - _SHORTEST_ROW - 1]:
+        row.pop()
+    return row
+
+
+def _seal(checksum: str) -> bytes:
+    return orjson.dumps({"checksum": checksum}) + b"\n"
