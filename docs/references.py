@@ -37,7 +37,7 @@ _ENVIRONMENT = """\
 |---|---|
 | `KBC_MODEL` | Overrides `model`. With neither, a compiled wiki keeps the model that compiled it. |
 | `OPENAI_BASE_URL`, `OPENAI_API_KEY` | The endpoint and its key. No file can set them, since a clone could bring one. |
-| `KBC_WORKERS` | How many processes read a large batch of sources; by default one for each core, up to 8. |
+| `KBC_WORKERS` | How many processes share a large compile; by default one for each core, up to 8. |
 | `KBC_LOCAL_MODELS=off` | Does without the local models even if they are installed. |
 
 ## Local models

@@ -5,17 +5,17 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from kbc.config import Settings
-from kbc.facts import CompiledSource
 from kbc.models.naming import asked_model, judging_model
 from kbc.progress import Progress
 from kbc.store import journal
 from kbc.store.articles import Article, Articles, article_path
-from kbc.store.facts_file import decode_source, encode_source
-from kbc.store.files import read_if_present, sha256
+from kbc.store.facts_file import decode_source
+from kbc.store.files import read_if_present
 from kbc.store.index import Index
 from kbc.store.layout import CACHE, MANIFEST, facts_path
 from kbc.store.ledger import Ledger
 from kbc.store.manifest import Manifest, PageRecord
+from kbc.store.packed import PackedSource, pack_source
 from kbc.store.stamps import Stamps
 from kbc.store.state import RoundCounts, State
 
@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from kbc.models.local import LocalModels
     from kbc.verifier import Verifier
     from kbc.verifier.judging import Checker
+    from kbc.workers import Workers
 
 
 class Workspace:
@@ -77,8 +78,19 @@ class Workspace:
         return Checker(self.verifier, judge, self.root, asks=self.may_call_the_judge)
 
     @cached_property
+    def workers(self) -> "Workers":
+        from kbc.workers import Workers
+
+        return Workers()
+
+    @cached_property
     def articles(self) -> Articles:
         return Articles(self.root)
+
+    def close(self) -> None:
+        if "workers" in vars(self):
+            self.workers.close()
+        self.index.db.close()
 
     def store_article(self, article: Article) -> None:
         if (data := self.articles.put(article)) is not None:
@@ -106,14 +118,10 @@ class Workspace:
         if message not in self.notices:
             self.notices.append(message)
 
-    def store_source(self, source: CompiledSource) -> None:
-        data = encode_source(source)
-        file_sha = sha256(data)
-        if self.stamps.sha256(facts_path(source.id)) != file_sha:
-            self.journal.write(facts_path(source.id), data)
-        known = self.index.sources.get(source.id)
-        if known is None or known.file_sha != file_sha:
-            self.index.put(source, data, file_sha)
+    def store_source(self, source: PackedSource) -> None:
+        if self.stamps.sha256(path := facts_path(source.info.id)) != source.info.file_sha:
+            self.journal.write(path, source.data)
+        self.index.put(source)
 
     def drop_source(self, source_id: str) -> None:
         self.index.remove(source_id)
@@ -138,7 +146,7 @@ class Workspace:
             data = read_if_present(self.root / facts_path(source_id)) if pin else None
             source = decode_source(data) if data else None
             if pin and data and source and (source.id, source.path, source.sha256) == (source_id, pin.path, pin.sha256):
-                self.index.put(source, data, sha256(data))
+                self.index.put(pack_source(source, data=data))
             self.progress("Indexing", done, len(stale))
 
     def abandon(self) -> None:

@@ -20,8 +20,8 @@ from kbc.facts import short_id
 from kbc.readers import is_readable
 from kbc.store.events import UserPageRow
 from kbc.store.files import write_atomically
-from kbc.store.index import SourceInfo
 from kbc.store.layout import CACHE, RAW
+from kbc.store.packed import SourceInfo
 from kbc.workspace import Workspace
 
 _STATEMENTS_SEARCHED = 20

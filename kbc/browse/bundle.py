@@ -17,7 +17,7 @@ from kbc.markdown.addresses import relative_address, resolve_address
 from kbc.markdown.fences import fenced, rewrite_prose
 from kbc.markdown.inline import escape, link, links_in
 from kbc.markdown.metadata import read_metadata, with_front_matter
-from kbc.store.index import SourceInfo
+from kbc.store.packed import SourceInfo
 from kbc.wiki.citations import footnote_mark
 from kbc.wiki.naming import assign_paths, source_stem
 from kbc.wiki.page import NOTES_HEADING

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from kbc.document import Kind, Sentence
 from kbc.facts import Fact
-from kbc.store.index import SourceInfo
+from kbc.store.packed import SourceInfo
 from kbc.workspace import Workspace
 
 _SENTENCES_A_PART = 2000

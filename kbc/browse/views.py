@@ -16,7 +16,7 @@ from kbc.guard import opening
 from kbc.models.naming import EMBEDDED, asked_model
 from kbc.progress import no_progress
 from kbc.results.guard import Status
-from kbc.store.index import SourceInfo
+from kbc.store.packed import SourceInfo
 from kbc.wiki.keys import FACT_ID
 from kbc.wiki.survey import survey_wiki
 from kbc.workspace import Workspace

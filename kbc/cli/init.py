@@ -48,5 +48,5 @@ def _show_init(result: InitResult) -> None:
     if result.topics or result.collisions:
         say(advice("To guard the wiki that you have instead of compiling a second one, run `kbc adopt`."))
     if result.created and not result.dry_run:
-        enter = "" if Path(result.root) == Path.cwd() else f"`cd {shell_word(result.root)}`, "
+        enter = "" if Path(result.root).samefile(".") else f"`cd {shell_word(result.root)}`, "
         say(advice(f"Next: {enter}{'' if result.has_sources else '`kbc add PATH`, then '}`kbc compile`."))

@@ -13,6 +13,7 @@ from kbc.results.changes import RollbackResult
 from kbc.store.facts_file import decode_source
 from kbc.store.layout import facts_path
 from kbc.store.manifest import STUB, PageRecord
+from kbc.store.packed import pack_source
 from kbc.store.snapshots import Snapshot, Snapshots, open_snapshots
 from kbc.wiki.keys import facts_of_key
 from kbc.wiki.page import PageFile, read_page
@@ -38,7 +39,7 @@ def rollback(ws: Workspace, name: str | None) -> RollbackResult:
     for source in filter(None, map(decode_source, facts)):
         pin = ws.state.pins[source.id]
         if (pin.path, pin.sha256) == (source.path, source.sha256):
-            ws.store_source(source)
+            ws.store_source(pack_source(source, ws.index.sources.get(source.id)))
     if snapshot.engine and ws.state.engine and snapshot.engine["id"] != ws.state.engine["id"]:
         ws.ledger.add(
             "engine",

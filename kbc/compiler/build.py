@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 
 def place_plan(ws: Workspace, publisher: Publisher, plan: Plan, repair: bool = False) -> None:
     planned_paths = set(plan.paths.values())
+    publisher.baselines = plan.baselines
     for done, pages in enumerate(plan.pages.values(), 1):
         publisher.place(pages, repair)
         ws.progress("Writing pages", done, len(plan.pages))

@@ -14,8 +14,8 @@ from kbc.markdown.inline import Link
 from kbc.query.disputes import disputed_facts
 from kbc.query.filing.questions import shown_question
 from kbc.query.filing.records import recorded_claims
-from kbc.store.index import SourceInfo
 from kbc.store.manifest import PageKind
+from kbc.store.packed import SourceInfo
 from kbc.store.spans import Suppressed
 from kbc.store.state import FiledQuestion
 from kbc.text.size import PAGE_TOKENS, counted, shorten, statement_tokens
@@ -118,8 +118,8 @@ class Drafter:
         mentioning = sorted({mention.source for mention in mentions}, key=lambda source: sources[source].path)
         listed = ("Sources" if by_heading or not shown else "Also mentioned in", "")
         quoted = {self._ws.index.by_path[made.facts[0].source].id for made in entries}
-        others = [source for source in dict.fromkeys(mention.source for mention in mentions) if source not in quoted]
-        linked = quoted.union(others[:_OTHER_SOURCES_LISTED]).difference(() if by_heading else order)
+        unquoted = [source for source in dict.fromkeys(mention.source for mention in mentions) if source not in quoted]
+        linked = quoted.union(unquoted[:_OTHER_SOURCES_LISTED]).difference(() if by_heading else order)
         for source in mentioning:
             if source in linked:
                 title, target = self._source_label(source)

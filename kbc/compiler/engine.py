@@ -29,7 +29,7 @@ class EmbeddedEngine:
     def extract(
         self, documents: Mapping[str, Document], earlier: Mapping[str, Extraction]
     ) -> dict[str, Extraction | ModelError]:
-        return {path: self._select(path, document) for path, document in documents.items()}
+        return {path: self.select(path, document) for path, document in documents.items()}
 
     def answer(self, question: str, evidence: Sequence[Evidence], earlier: Sequence[Claim] | None) -> list[Claim]:
         return [Claim(found.fact.standalone, [found.fact]) for found in evidence if found.needed]
@@ -37,7 +37,7 @@ class EmbeddedEngine:
     def awaits_reply(self, question: str) -> bool:
         return False
 
-    def _select(self, path: str, document: Document) -> Extraction:
+    def select(self, path: str, document: Document) -> Extraction:
         from kbc.compiler.key_facts import select_key_facts
 
         every = passages(path, source_title(path, document.title), document.sentences)

@@ -8,7 +8,7 @@ from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from kbc.compiler.articles.kinds import Kinds
 from kbc.compiler.articles.names import ArticleNames
@@ -19,14 +19,12 @@ from kbc.compiler.topics.table import TopicTable
 from kbc.compiler.topics.wishes import read_wishes
 from kbc.facts import short_id, topic_id
 from kbc.store.state import part_id
+from kbc.wiki.baselines import Baselines
 from kbc.wiki.naming import assign_paths, part_path, slug, source_stem
 from kbc.wiki.page import Page
 from kbc.wiki.render import render
 from kbc.wiki.survey import Survey
 from kbc.workspace import Workspace
-
-if TYPE_CHECKING:
-    pass
 
 
 @dataclass
@@ -34,6 +32,7 @@ class Plan:
     paths: dict[str, str]
     """Of every page that should exist, by id."""
     inputs: str
+    baselines: Baselines
     pages: dict[str, list[Page]] = field(default_factory=dict)
     """The parts of each page that may have changed."""
     memory: dict[str, Any] = field(default_factory=dict)
@@ -79,7 +78,7 @@ class Planner:
             "intents": self._digests(intents, names, targets, titles),
             "topics": keys,
         }
-        plan = Plan(paths, plan_inputs(ws), memory=memory)
+        plan = Plan(paths, plan_inputs(ws), Baselines(ws), memory=memory)
         drafts = PageDrafts(ws, self.topics, names, targets, titles)
         todo = sorted(paths.keys() if everything else self._due(survey, memory, names) & paths.keys())
         for done, page in enumerate(todo, 1):
@@ -87,6 +86,7 @@ class Planner:
             if page in intents:
                 apply_intent(ws, draft, intents[page], paths, drafts.suppressed)
             plan.pages[page] = render(draft, partial(self._part_path, page, paths[page]), ws.index.by_path)
+            plan.baselines.expect(plan.pages[page])
             ws.progress("Planning pages", done, len(todo))
         return plan
 

@@ -2,11 +2,11 @@
 
 import unicodedata
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Container, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from itertools import count
 
-from kbc.compiler.engine import Engine
+from kbc.compiler.engine import EmbeddedEngine, Engine
 from kbc.compiler.rewording import carried_extraction, carry_spans_over
 from kbc.compiler.topics.names import find_names
 from kbc.document import Document
@@ -15,17 +15,20 @@ from kbc.facts import CompiledSource, Extraction, short_id
 from kbc.raw.copies import keep_copy, pinned_bytes
 from kbc.raw.options import read_options
 from kbc.raw.scan import RawChanges, unreadable
-from kbc.readers import extension, missing_reader, reader_version
-from kbc.readers.pool import ReaderPool
+from kbc.readers import ReadOptions, extension, missing_reader, read_document, reader_version
 from kbc.results import Problem
+from kbc.store.events import Fetched
+from kbc.store.facts_file import decode_source
 from kbc.store.files import sha256
+from kbc.store.packed import PackedSource, SourceInfo, pack_source
 from kbc.store.state import Pin
 from kbc.workspace import Workspace
 
 _BATCH = 48
-"""Sources in memory at once. The index keeps as many at hand, so none is decoded twice."""
+"""Sources that are under way at once, and that a model gets at once."""
+_PDF_WEIGHT = 5
 _MOST_BYTES_UNDER_WAY = 100 << 20
-_Outcome = Document | SourceError | OSError
+_Outcome = PackedSource | Document | SourceError | OSError
 
 
 @dataclass
@@ -45,6 +48,19 @@ class _Task:
     stored: CompiledSource | None = None
     """What was compiled from the same bytes before."""
     reread: bool = False
+    source: str = ""
+
+
+@dataclass
+class _Origin:
+    """All that a worker needs to know of a source beside its bytes."""
+
+    source: str
+    path: str
+    sha256: str
+    options: ReadOptions
+    fetched: Fetched | None
+    indexed: SourceInfo | None
 
 
 def update_sources(
@@ -64,18 +80,21 @@ def update_sources(
         ws.ledger.add("retire", source="", again=True, **where)
 
     tasks = _tasks(ws, changes, everything)
-    with ReaderPool() as pool:
-        for start in range(0, len(tasks), _BATCH):
-            batch = {task.path: task for task in tasks[start : start + _BATCH]}
-            documents = {}
-            for done, (task, outcome) in enumerate(_read_all(ws, pool, batch.values(), changes, fresh), start):
-                ws.progress("Compiling sources", done, len(tasks))
-                if isinstance(outcome, Document):
-                    documents[task.path] = outcome
-                else:
-                    _refuse(ws, task, changes, unreadable(task.path, outcome), report)
+    batch: dict[str, _Task] = {}
+    documents: dict[str, Document] = {}
+    for done, (task, outcome) in enumerate(_work_ahead(ws, engine, tasks, changes, fresh)):
+        ws.progress("Compiling sources", done, len(tasks))
+        if isinstance(outcome, PackedSource):
+            _store(ws, task, outcome, report)
+        elif isinstance(outcome, Document):
+            batch[task.path], documents[task.path] = task, outcome
+        else:
+            _refuse(ws, task, changes, unreadable(task.path, outcome), report)
+        if documents and (len(documents) == _BATCH or task is tasks[-1]):
             _compile(ws, engine, batch, documents, report)
-            ws.progress("Compiling sources", start + len(batch), len(tasks))
+            batch, documents = {}, {}
+    if tasks:
+        ws.progress("Compiling sources", len(tasks), len(tasks))
     return report
 
 
@@ -98,8 +117,7 @@ def _compile(
         if isinstance(extraction, ModelError):
             report.problems.append(Problem(path, "model", f"{path}: {extraction.message}", extraction.fix))
         else:
-            _store(ws, batch[path], documents[path], extraction)
-            report.compiled.append(path)
+            _store(ws, batch[path], _pack(_origin(ws, batch[path]), documents[path], extraction), report)
 
 
 def _texts(document: Document) -> list[str]:
@@ -114,35 +132,67 @@ def _tasks(ws: Workspace, changes: RawChanges, everything: bool) -> list[_Task]:
         info = ws.index.sources.get(pin.source)
         if pin not in busy and (everything or pin in asked or info is None or not info.complete):
             tasks.append(_Task(pin.path, pin, "again", reread=pin in asked))
-    return tasks + [_Task(path, None, "added") for path in changes.new]
+    tasks += [_Task(path, None, "added") for path in changes.new]
+    taken = set(ws.state.pins)
+    for task in tasks:
+        task.source = task.pin.source if task.pin else _new_id(task.path, taken)
+        taken.add(task.source)
+    return tasks
 
 
-def _read_all(
-    ws: Workspace, pool: ReaderPool, tasks: Iterable[_Task], changes: RawChanges, fresh: bool
+def _work_ahead(
+    ws: Workspace, engine: Engine, tasks: Iterable[_Task], changes: RawChanges, fresh: bool
 ) -> Iterator[tuple[_Task, _Outcome]]:
-    """In the order of `tasks`, with later ones under way meanwhile."""
-    started: deque[tuple[_Task, int, Callable[[], Document] | _Outcome]] = deque()
+    """In the order of `tasks`, with later ones under way meanwhile. With no model, a worker does it all."""
+    started: deque[tuple[_Task, int, Callable[[], _Outcome] | _Outcome]] = deque()
     for task in tasks:
         try:
             found = _bytes_or_stored_text(ws, task, changes, fresh or task.reread)
         except (SourceError, OSError) as error:
             started.append((task, 0, error))
             continue
-        if isinstance(found, bytes):
-            started.append((task, len(found), pool.start(task.path, found, read_options(ws, task.path))))
+        size = len(found) if isinstance(found, bytes) else 0
+        weight = size * (_PDF_WEIGHT if extension(task.path) == "pdf" else 1)
+        if isinstance(engine, EmbeddedEngine) and not task.reread:
+            started.append((task, size, ws.workers.start(weight, _compile_alone, engine, _origin(ws, task), found)))
         else:
-            started.append((task, 0, found))
-        while sum(size for _, size, _ in started) > _MOST_BYTES_UNDER_WAY:
-            yield _finished(ws, *started.popleft())
+            started.append((task, size, ws.workers.start(weight, _read, _origin(ws, task), found)))
+        while len(started) > _BATCH or sum(size for _, size, _ in started) > _MOST_BYTES_UNDER_WAY:
+            yield _finished(*started.popleft())
     while started:
-        yield _finished(ws, *started.popleft())
+        yield _finished(*started.popleft())
 
 
-def _finished(ws: Workspace, task: _Task, _: int, outcome: Callable[[], Document] | _Outcome) -> tuple[_Task, _Outcome]:
+def _finished(task: _Task, _: int, outcome: Callable[[], _Outcome] | _Outcome) -> tuple[_Task, _Outcome]:
     try:
-        return task, _with_origin(ws, task, outcome()) if callable(outcome) else outcome
+        return task, outcome() if callable(outcome) else outcome
     except SourceError as error:
         return task, error
+
+
+def _origin(ws: Workspace, task: _Task) -> _Origin:
+    known = (ws.state.fetched.get(task.sha256), ws.index.sources.get(task.source))
+    return _Origin(task.source, task.path, task.sha256, read_options(ws, task.path), *known)
+
+
+def _read(origin: _Origin, found: bytes | Document) -> Document:
+    if isinstance(found, Document):
+        return found
+    document = read_document(origin.path, found, origin.options)
+    if fetched := origin.fetched:
+        return replace(document, url=fetched["url"], date=document.date or f"retrieved {fetched['at'][:10]}")
+    return document
+
+
+def _compile_alone(engine: EmbeddedEngine, origin: _Origin, found: bytes | Document) -> PackedSource:
+    document = _read(origin, found)
+    return _pack(origin, document, engine.select(origin.path, document))
+
+
+def _pack(origin: _Origin, document: Document, extraction: Extraction) -> PackedSource:
+    source = CompiledSource(origin.source, origin.path, origin.sha256, document, extraction)
+    source.names = find_names(source)
+    return pack_source(source, origin.indexed)
 
 
 def _bytes_or_stored_text(ws: Workspace, task: _Task, changes: RawChanges, fresh: bool) -> bytes | Document:
@@ -180,12 +230,6 @@ def _stored_text_stays(ws: Workspace, path: str, stored: CompiledSource, fresh: 
     return not fresh and stored.document.reader != reader_version(path)
 
 
-def _with_origin(ws: Workspace, task: _Task, document: Document) -> Document:
-    if fetched := ws.state.fetched.get(task.sha256):
-        return replace(document, url=fetched["url"], date=document.date or f"retrieved {fetched['at'][:10]}")
-    return document
-
-
 def _refuse(ws: Workspace, task: _Task, changes: RawChanges, problem: Problem, report: SourceReport) -> None:
     report.problems.append(problem)
     if task.sha256 and task.sha256 == changes.files.get(task.path):
@@ -193,21 +237,21 @@ def _refuse(ws: Workspace, task: _Task, changes: RawChanges, problem: Problem, r
         ws.stamps.remark(task.path, task.sha256, [problem.message, problem.fix])
 
 
-def _store(ws: Workspace, task: _Task, document: Document, extraction: Extraction) -> None:
-    source_id = task.pin.source if task.pin else _new_id(ws, task.path)
-    source = CompiledSource(source_id, task.path, task.sha256, document, extraction)
-    source.names = find_names(source)
+def _store(ws: Workspace, task: _Task, packed: PackedSource, report: SourceReport) -> None:
     if task.why != "again":
-        ws.ledger.add("pin", source=source_id, path=task.path, sha256=task.sha256, why=task.why)
-    for warning in document.warnings:
+        ws.ledger.add("pin", source=task.source, path=task.path, sha256=task.sha256, why=task.why)
+    for warning in packed.warnings:
         if task.why != "again" or (task.stored and warning not in task.stored.document.warnings):
             ws.notify(f"{task.path}: {warning}")
-    if task.stored and _texts(task.stored.document) != _texts(document):
-        carry_spans_over(ws, task.stored, source)
-    ws.store_source(source)
+    changed = decode_source(packed.data) if task.stored and packed.rows else None
+    if task.stored and changed and _texts(task.stored.document) != _texts(changed.document):
+        carry_spans_over(ws, task.stored, changed)
+    ws.store_source(packed)
+    task.stored = None
+    report.compiled.append(task.path)
 
 
-def _new_id(ws: Workspace, path: str) -> str:
+def _new_id(path: str, taken: Container[str]) -> str:
     """From the path, so that two clones that add the same file agree."""
     composed = unicodedata.normalize("NFC", path)
-    return next(candidate for n in count() if (candidate := short_id("source", composed, str(n))) not in ws.state.pins)
+    return next(candidate for n in count() if (candidate := short_id("source", composed, str(n))) not in taken)

@@ -84,7 +84,7 @@ def _attempt(root: Path, progress: Progress, job: Callable[[Workspace], T], writ
             if not stamp or stamp != steady_stamp(root / LEDGER, root / FACTS):
                 ledger = Ledger(root)
         ws = Workspace(root, settings, ledger, _open_index(root, writing), progress)
-        stack.callback(lambda: ws.index.db.close())
+        stack.callback(ws.close)
         stack.callback(lambda: ws.stamps.save())
         ws.may_call_the_judge = writing
         if writing:

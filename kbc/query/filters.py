@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from fnmatch import fnmatchcase
 
 from kbc.errors import UsageError
-from kbc.store.index import SourceInfo
+from kbc.store.packed import SourceInfo
 from kbc.text.size import counted
 from kbc.workspace import Workspace
 

@@ -19,7 +19,7 @@ _HEADER_DEFAULTS: dict[str, Any] = {
     "engine": "embedded",
     "complete": True,
 }
-_SENTENCE_DEFAULTS = ("prose", " ", (), "", True)
+_SENTENCE_DEFAULTS: list[Any] = ["prose", " ", (), "", True]
 """The last cells of a sentence's row, which are left off for as long as they are these."""
 _SHORTEST_ROW = 6
 _CHECKSUM_DIGITS = 16
@@ -73,7 +73,7 @@ def decode_source(data: bytes) -> CompiledSource | None:
     for row in rows:
         if type(row) is list:
             text, quote, start, place, anchor, block, *rest = row
-            kind, gap, marked, *voice = *rest, *_SENTENCE_DEFAULTS[len(rest) :]
+            kind, gap, marked, *voice = rest + _SENTENCE_DEFAULTS[len(rest) :]
             sentences.append(
                 Sentence(text, quote or text, start, place, anchor, block, section, kind, gap, tuple(marked), *voice)
             )
@@ -153,7 +153,7 @@ def _fact_from_brief_row(path: str, row: dict[str, Any], sentences: Sequence[Sen
 
 
 def _sentence_row(s: Sentence) -> list[object]:
-    row = [s.text, s.quote != s.text and s.quote, s.start, s.place, s.anchor, s.block]
+    row: list[object] = [s.text, s.quote != s.text and s.quote, s.start, s.place, s.anchor, s.block]
     row += [s.kind, s.gap, s.marked, s.speaker, s.is_content]
     while len(row) > _SHORTEST_ROW and row[-1] == _SENTENCE_DEFAULTS[len(row) - _SHORTEST_ROW - 1]:
         row.pop()

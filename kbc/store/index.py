@@ -9,10 +9,10 @@ from typing import Any, NamedTuple
 import orjson
 
 from kbc.facts import CompiledSource, Fact
-from kbc.store.facts_file import decode_source, fact_from_row, fact_row
+from kbc.store.facts_file import decode_source, fact_from_row
 from kbc.store.layout import CACHE
+from kbc.store.packed import PackedSource, SourceInfo
 from kbc.store.search_index import SearchIndex
-from kbc.text.excerpts import all_excerpts
 from kbc.text.passages import passages
 
 _FILE = "index-3.sqlite"
@@ -28,21 +28,6 @@ _TABLES = (
     "excerpts(source text, id text, row blob, primary key (source, id)) without rowid",
     "fact_ids(id integer primary key, source text)",
 )
-
-
-class SourceInfo(NamedTuple):
-    id: str
-    path: str
-    file_sha: str
-    title: str
-    author: str
-    date: str
-    url: str
-    facts: int
-    sentences: int
-    complete: bool
-    warnings: str
-    reader: str = ""
 
 
 class Listing(NamedTuple):
@@ -112,27 +97,21 @@ class Index:
         self.search.flush()
         self.db.commit()
 
-    def put(self, source: CompiledSource, data: bytes, file_sha: str) -> None:
-        self.remove(source.id)
-        document, facts = source.document, source.extraction.facts
-        described = (source.title, document.author, document.date, document.url, len(facts), len(document.sentences))
-        how_read = (source.extraction.complete, " ".join(document.warnings), document.reader)
-        info = SourceInfo(source.id, source.path, file_sha, *described, *how_read)
-        if source.path in self.by_path:
-            self.remove(self.by_path[source.path].id)
-        self.sources[source.id] = self.by_path[source.path] = info
+    def put(self, source: PackedSource) -> None:
+        info, rows = source.info, source.rows
+        if rows is None:
+            return
+        self.remove(info.id)
+        if info.path in self.by_path:
+            self.remove(self.by_path[info.path].id)
+        self.sources[info.id] = self.by_path[info.path] = info
         self.db.execute("insert into sources values (?,?,?,?,?,?,?,?,?,?,?,?)", info)
-        self.db.execute("insert into files values (?, ?)", (source.id, data))
-        rows = ((source.id, position, orjson.dumps(fact_row(fact))) for position, fact in enumerate(facts))
-        self.db.executemany("insert into facts values (?, ?, ?)", rows)
-        excerpts = {fact.id: orjson.dumps(fact_row(fact)) for fact in all_excerpts(source)}
-        self.db.executemany("insert into excerpts values (?, ?, ?)", ((source.id, *row) for row in excerpts.items()))
-        self._remember(source)
-        if source.extraction.passages:
-            self._passages[source.id] = source.extraction.passages
-        ids = ((number, source.id) for number in self._fact_numbers(source.id))
+        self.db.execute("insert into files values (?, ?)", (info.id, source.data))
+        self.db.executemany("insert into facts values (?, ?, ?)", ((info.id, *row) for row in enumerate(rows.facts)))
+        self.db.executemany("insert into excerpts values (?, ?, ?)", ((info.id, *row) for row in rows.excerpts.items()))
+        ids = ((int(fact_id, 16), info.id) for fact_id in rows.fact_ids)
         self.db.executemany("insert or replace into fact_ids values (?, ?)", ids)
-        self.search.add(source.path, source.title, document.sentences, document.author, document.date)
+        self.search.put(rows.search)
 
     def remove(self, source_id: str) -> None:
         if source_id not in self.sources:

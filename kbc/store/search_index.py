@@ -91,6 +91,26 @@ class Totals(NamedTuple):
         return (self.terms + 1) / (self.passages + 1)
 
 
+class SearchRows(NamedTuple):
+    source: str
+    id: int
+    title: str
+    label_terms: str
+    passages: list[tuple[int | str, ...]]
+
+
+def search_rows(source: str, title: str, sentences: Sequence[Sentence], author: str, date: str) -> SearchRows:
+    source_id = int.from_bytes(blake2b(source.encode(), digest_size=8).digest()) >> 2
+    rows: list[tuple[int | str, ...]] = []
+    for run in _passage_runs(sentences):
+        own = sentences[run.start : run.stop]
+        section = " / ".join(own[0].section)
+        body = "\n".join([_joined_terms(f"{s.text} {s.speaker}") for s in own])
+        stored = _encode([(s.text, s.kind, s.block, s.speaker, s.is_content) for s in own])
+        rows.append((source_id + len(rows), source_id, run.start, section, _joined_terms(section), body, stored))
+    return SearchRows(source, source_id, title, _label_terms(source, title, author, date), rows)
+
+
 class SearchIndex:
     def __init__(self, db: sqlite3.Connection) -> None:
         self._db = db
@@ -100,23 +120,19 @@ class SearchIndex:
             self._db.execute(statement)
 
     def add(self, source: str, title: str, sentences: Sequence[Sentence], author: str = "", date: str = "") -> None:
+        self.put(search_rows(source, title, sentences, author, date))
+
+    def put(self, rows: SearchRows) -> None:
         """Adds a source, or replaces it."""
-        self.remove(source)
-        source_id = int.from_bytes(blake2b(source.encode(), digest_size=8).digest()) >> 2
-        rows: list[tuple[int | str, ...]] = []
-        for run in _passage_runs(sentences):
-            own = sentences[run.start : run.stop]
-            section = " / ".join(own[0].section)
-            body = "\n".join([_joined_terms(f"{s.text} {s.speaker}") for s in own])
-            stored = _encode([(s.text, s.kind, s.block, s.speaker, s.is_content) for s in own])
-            row = (source_id, run.start, section, _joined_terms(section), body, stored)
-            rows.append((source_id + len(rows), *row))
-        self._db.executemany("INSERT INTO search_passages VALUES (?, ?, ?, ?, ?, ?, ?)", rows)
+        self.remove(rows.source)
+        last_id = rows.id + len(rows.passages) - 1
+        self._db.executemany("INSERT INTO search_passages VALUES (?, ?, ?, ?, ?, ?, ?)", rows.passages)
         self._db.execute(
             "INSERT INTO search_sources VALUES (?, ?, ?, ?, ?, 0)",
-            (source, source_id, source_id + len(rows) - 1, title, _label_terms(source, title, author, date)),
+            (rows.source, rows.id, last_id, rows.title, rows.label_terms),
         )
-        self._db.executemany("INSERT INTO search_names VALUES (?, ?)", [(n, source_id) for n in _names(source, title)])
+        names = [(name, rows.id) for name in _names(rows.source, rows.title)]
+        self._db.executemany("INSERT INTO search_names VALUES (?, ?)", names)
 
     def remove(self, source: str) -> None:
         sql = "SELECT id, last_id, title, flushed FROM search_sources WHERE source = ?"

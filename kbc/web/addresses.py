@@ -5,7 +5,7 @@ from urllib.parse import quote
 
 from kbc.browse.catalogue import Listed
 from kbc.browse.views import Views
-from kbc.store.index import SourceInfo
+from kbc.store.packed import SourceInfo
 
 HOME, SEARCH, GUARD, GRAPH = "index.html", "search.html", "guard.html", "graph.html"
 TITLES, PASSAGES, LINKS = "data/titles.js", "data/passages.js", "data/links.js"

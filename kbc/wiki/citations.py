@@ -11,7 +11,7 @@ from kbc.facts import Fact
 from kbc.markdown.addresses import relative_address
 from kbc.markdown.blocks import HIDDEN
 from kbc.markdown.inline import LINK, escape, inline_spans, link
-from kbc.store.index import SourceInfo
+from kbc.store.packed import SourceInfo
 from kbc.text.sentences import split_sentences
 from kbc.text.size import shorten
 from kbc.wiki.keys import FACT_ID

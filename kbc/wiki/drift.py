@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from itertools import pairwise
+from typing import NamedTuple
 from urllib.parse import unquote
 
 from kbc.facts import short_id
@@ -46,11 +47,20 @@ class Drift:
         return [*(statement for _, statement in self.changed), *self.added, *self.retouched]
 
 
+class Baseline(NamedTuple):
+    lines: str
+    forms: str
+    layout: str
+
+
+def baseline_of(statements: list[Statement]) -> Baseline:
+    lines = " ".join(statement.key for statement in statements)
+    return Baseline(lines, " ".join(dict.fromkeys(statement.form for statement in statements)), _layout(statements))
+
+
 def record_statements(record: PageRecord, statements: list[Statement]) -> None:
     """Makes `statements` the baseline of the record's page."""
-    record.lines = " ".join(statement.key for statement in statements)
-    record.forms = " ".join(dict.fromkeys(statement.form for statement in statements))
-    record.layout = _layout(statements)
+    record.lines, record.forms, record.layout = baseline_of(statements)
 
 
 def find_drift(

@@ -11,9 +11,9 @@ from kbc.store.files import read_if_present, sha256
 from kbc.store.layout import MANIFEST
 from kbc.store.ledger import FORMAT, Ledger
 from kbc.store.manifest import STUB, PageKind, PageRecord
-from kbc.store.state import part_id
+from kbc.wiki.baselines import Baselines, generated_statements, page_digest
 from kbc.wiki.citations import BLOCK_ID
-from kbc.wiki.drift import find_drift, record_statements
+from kbc.wiki.drift import find_drift
 from kbc.wiki.page import (
     OWN_KEYS,
     Page,
@@ -35,7 +35,7 @@ _STUB_TEXT = "No source feeds this page any more. It stays for your notes."
 
 
 def plan_digest(pages: list[Page]) -> str:
-    return short_id(*(_text_digest(page) for page in pages))
+    return short_id(*(page_digest(page) for page in pages))
 
 
 def finish_interrupted(ws: Workspace) -> None:
@@ -54,6 +54,7 @@ class Publisher:
         """The hash of each file of the user's that a page may replace, since its text is in review."""
         self._occupants = {found.path: found for found in survey.values()}
         self._staged: set[str] = set()
+        self.baselines = Baselines(ws)
         if not survey:
             ws.manifest.families.clear()
 
@@ -68,7 +69,7 @@ class Publisher:
             return
         kept = {}
         for page, found in zip(pages, old, strict=False):
-            same = found.record.text == _text_digest(page) and found.path == page.path and not found.conflicted
+            same = found.record.text == page_digest(page) and found.path == page.path and not found.conflicted
             if same and not (page.part == 1 and len(old) > len(pages)) and (not repair or self._is_intact(found, page)):
                 kept[page.part] = replace(found.record, plan=plan)
         readers = self._readers([found for found in old if found.record.part not in kept], len(pages))
@@ -165,15 +166,13 @@ class Publisher:
 
     def _write(self, page: Page, parts: int, plan: str, reader: ReaderParts) -> PageRecord:
         described = (page.family, page.part, page.kind, page.path, page.title, page.description, page.aliases)
-        record = PageRecord(*described, plan=plan, text=_text_digest(page))
+        record = PageRecord(*described, plan=plan, text=page_digest(page))
         rounds = len(self._ws.rounds.ids(page.family, page.part, parts))
-        generated = PageFile(own_keys(page, record.id, rounds, []), page.body, 1, 0, reader)
-        statements = page_statements(generated)
-        record_statements(record, statements)
+        record.lines, record.forms, record.layout = self.baselines.of(page)
         record.note_checks(page.checked)
         record.sources = len(page.sources)
         before = self._clear_the_way(record, reader)
-        body = _with_block_ids(page.body, statements, reader)
+        body = _with_block_ids(page, reader)
         for block_id in reader.block_ids.values():
             set_aside(
                 self._ws, record, "added", block_id.strip(), note="the statement that this block id named is gone"
@@ -241,12 +240,6 @@ def stub_page(family: str, kind: PageKind, path: str, title: str) -> Page:
     return Page(family, kind, path, title, f"# {escape(title)}\n\n{_STUB_TEXT}", _STUB_TEXT)
 
 
-def _text_digest(page: Page) -> str:
-    return short_id(
-        page.path, *own_keys(page, part_id(page.family, page.part), 0, []).values(), page.body, *page.checked.values()
-    )
-
-
 def _reader_parts(record: PageRecord, page: PageFile | None) -> ReaderParts:
     if page is None:
         return ReaderParts()
@@ -264,10 +257,10 @@ def _anchor(statement: Statement) -> str:
     return " ".join((*statement.facts, statement.tail)) if statement.facts else statement.key
 
 
-def _with_block_ids(body: str, statements: list[Statement], reader: ReaderParts) -> str:
+def _with_block_ids(page: Page, reader: ReaderParts) -> str:
     """Takes each that it can place out of `reader`. Obsidian allows one at the end of a paragraph."""
-    rows = body.split("\n")
-    for statement in statements if reader.block_ids else ():
+    rows = page.body.split("\n")
+    for statement in generated_statements(page) if reader.block_ids else ():
         row = statement.last_line - 1
         if statement.block >= 0 and not BLOCK_ID.search(rows[row]):
             rows[row] += reader.block_ids.pop(_anchor(statement), "")

@@ -5,7 +5,7 @@ from itertools import groupby
 
 from kbc.markdown.addresses import relative_address
 from kbc.markdown.inline import escape
-from kbc.store.index import SourceInfo
+from kbc.store.packed import SourceInfo
 from kbc.text.size import PAGE_TOKENS, estimate_tokens, shorten
 from kbc.wiki.citations import author_names, footnote
 from kbc.wiki.draft import FINDINGS, Draft, Entry

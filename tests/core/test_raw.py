@@ -171,12 +171,12 @@ def test_add_url_saves_the_page_with_its_address_and_date(base):
 
 def test_text_from_another_reader_version_stays_until_a_fresh_rebuild(base, monkeypatch):
     from kbc.compiler import sources
-    from kbc.readers import pool, read_document
+    from kbc.readers import read_document
 
     def upgraded(name, data, options):
         return read_document(name, b"\n" + data if name.endswith(".txt") else data)
 
-    monkeypatch.setattr(pool, "read_document", upgraded)
+    monkeypatch.setattr(sources, "read_document", upgraded)
     monkeypatch.setattr(sources, "reader_version", lambda name: "next")
     before = pages(base)
     base.rebuild()

@@ -7,9 +7,11 @@ import pytest
 from bases import REPOSITORY, alter, committed, kbc_json, line_with, make_base, pages, read, wiki_text, write
 from scripted_model import ScriptedModel
 
+from kbc import workers
+from kbc.compiler import sources as compiling
 from kbc.compiler.rewording import Matcher
 from kbc.errors import UsageError
-from kbc.readers import plugins, pool, read_document
+from kbc.readers import plugins, read_document
 
 NOTES = "The dome shutter opens in 40 seconds.\n\nA ticket costs 9 euros.\n\nThe guide camera weighs 200 g.\n"
 
@@ -25,7 +27,7 @@ def old_reader(monkeypatch):
             return document
 
         with monkeypatch.context() as patch:
-            patch.setattr(pool, "read_document", worse)
+            patch.setattr(compiling, "read_document", worse)
             return make_base(root, sources)
 
     return make
@@ -183,24 +185,27 @@ def test_a_plugin_that_fails_costs_one_file(tmp_path, plugin, monkeypatch):
 
 
 def test_any_number_of_workers_gives_the_same_bytes_and_a_killed_one_loses_nothing(tmp_path, monkeypatch):
-    monkeypatch.setattr(pool, "THRESHOLD_BYTES", 0)
+    monkeypatch.setattr(workers, "THRESHOLD_BYTES", 0)
     sources = {f"{n}.md": "".join(f"Night {n} had {m} clear hours in all.\n\n" for m in range(150)) for n in range(5)}
     sources["bad.json"] = json.dumps(sources)[:-5]
     made, here = [], []
-    monkeypatch.setattr(pool, "read_document", lambda name, *rest: here.append(name) or read_document(name, *rest))
-    start_worker = pool.ReaderPool._worker
+    monkeypatch.setattr(compiling, "read_document", lambda name, *rest: here.append(name) or read_document(name, *rest))
+    start_worker = workers.Workers._worker
 
     def killed(self):
         (worker := start_worker(self)).kill()
         return worker
 
-    for workers, start, read_here in [("1", start_worker, 6), ("2", start_worker, 1), ("3", killed, 6)]:
-        monkeypatch.setenv("KBC_WORKERS", workers)
-        monkeypatch.setattr(pool.ReaderPool, "_worker", start)
+    for count, start, read_here in [("1", start_worker, 6), ("2", start_worker, 1), ("3", killed, 6)]:
+        monkeypatch.setenv("KBC_WORKERS", count)
+        monkeypatch.setattr(workers.Workers, "_worker", start)
         here.clear()
-        base = make_base(tmp_path / workers, sources, compile=False)
+        base = make_base(tmp_path / count, sources, compile=False)
         problems = base.compile().problems
-        made.append((problems, {file.name: file.read_bytes() for file in (base.root / ".kbc/facts").iterdir()}))
+        timeless = {
+            path: data for path, data in committed(base).items() if not path.endswith(("ledger.jsonl", "log.md"))
+        }
+        made.append((problems, timeless))
         assert len(here) == read_here
     assert made[0] == made[1] == made[2]
     assert [problem.path for problem in problems] == ["raw/bad.json"]

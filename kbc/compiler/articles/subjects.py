@@ -1,5 +1,6 @@
 """The second step, by code alone: subjects merged across sources and ranked, each with its passages."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
@@ -23,6 +24,8 @@ _MAIN_SUBJECTS = 2
 _SHARED_WORDS = 0.15
 """Below this share of common words, passages on one name in different senses are about different things."""
 _SOURCE_LINE_TOKENS = 25
+_SPELLING = re.compile(r"[ -](?:(?:an?|the)[ -])?")
+"""What may differ within one name, as in "LLM-as-a-judge" and "LLM as judge"."""
 
 
 @dataclass
@@ -102,7 +105,7 @@ def _same_subjects(by_name: Mapping[str, list[Mention]], wishes: Wishes) -> list
             join(common_key(name), common_key(alias))
     spelled: dict[str, str] = {}
     for key in sorted(by_name):
-        join(spelled.setdefault("".join(filter(_is_letter, key)), key), key)
+        join(spelled.setdefault(_SPELLING.sub("", key), key), key)
     for mention in (mention for key in sorted(by_name) for mention in by_name[key]):
         for alias in mention.subject.aliases:
             key = common_key(alias)
@@ -113,10 +116,6 @@ def _same_subjects(by_name: Mapping[str, list[Mention]], wishes: Wishes) -> list
             ):
                 join(mention.key, key)
     return list({id(group): group for group in groups.values()}.values())
-
-
-def _is_letter(character: str) -> bool:
-    return character not in " -"
 
 
 def _is_another_name(mention: Mention, alias: str, named: list[Mention]) -> bool:
