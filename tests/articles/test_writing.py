@@ -153,6 +153,35 @@ def test_homonyms_stay_apart_and_other_names_merge(tmp_path, model, author):
     assert "Zarkov" not in wiki_text(base)
 
 
+def test_an_inner_article_makes_no_other_name_and_a_lone_forename_gets_no_page(tmp_path, model, author):
+    talk = "Pete and Ann Lee spoke on {}. Scores came back. Some were off. Most were fair."
+    sources = {
+        "a.md": talk.format("LLM-as-a-judge"),
+        "b.md": talk.format("LLM as judge").replace("Pete and Ann Lee", "We"),
+    }
+
+    def reader(request):
+        if request.job != "read":
+            return author(request)
+        named = {
+            request.lines[1].partition(" on ")[2][:-1]: "concept",
+            "score": "concept",
+            "Pete": "person",
+            "Ann Lee": "person",
+        }
+        lines = [[1, 2], [3, 4]]
+        return {
+            "subjects": [
+                {"name": name, "kind": kind, "sense": "", "aliases": [], "lines": lines} for name, kind in named.items()
+            ]
+        }
+
+    model.script = reader
+    base = make_base(tmp_path, sources, SETTINGS)
+    assert base.show("LLM-as-a-judge").path == base.show("LLM as judge").path
+    assert [page.title for page in base.status().pages if "/people/" in page.path] == ["Ann Lee"]
+
+
 def test_kinds_of_page_are_the_users(tmp_path, model):
     base = article_base(tmp_path, compile=False)
     write(base, "schema/pages.yaml", "- {name: part, folder: Parts, brief: Give its upkeep first.}")

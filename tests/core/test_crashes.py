@@ -1,12 +1,9 @@
-"""A forked child does the work and is killed, or runs out of disk, at a chosen moment."""
+"""Kills, full disks, damaged files and writers that run at once."""
 
-import errno
 import itertools
 import json
-import os
 import random
 import shutil
-import signal
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -27,12 +24,12 @@ from bases import (
     wiki_text,
     write,
 )
+from crashing import at_call, at_change_of_a_file, calls_of, die, fill_the_disk, in_child, needs_fork
 
-from kbc import KnowledgeBase, StorageError
+from kbc import KnowledgeBase
 from kbc.store.journal import Journal
 from kbc.store.lock import write_lock
 
-needs_fork = pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
 WORK = {
     "compile": lambda base: base.compile(),
     "file-back": lambda base: base.query("How long is the rod?", file_back=True),
@@ -55,40 +52,6 @@ def busy(tmp_path):
     write(base, "raw/c.md", "The ferry leaves Oslo at noon.")
     names = itertools.count()
     return lambda: KnowledgeBase(shutil.copytree(base.root, tmp_path / str(next(names))))
-
-
-def in_child(base, work, arrange):
-    """The exit code: 0 if the work was done, 2 after a StorageError, negative for a signal."""
-    if (child := os.fork()) == 0:
-        code = 99
-        try:
-            arrange()
-            work(base)
-            code = 0
-        except StorageError:
-            code = 2
-        finally:
-            os._exit(code)
-    return os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
-
-
-def at_change_of_a_file(step, happen):
-    steps = itertools.count()
-
-    def hook(event, arguments):
-        writes = event == "open" and arguments[2] & (os.O_WRONLY | os.O_RDWR)
-        if (writes or event in ("os.rename", "os.remove")) and next(steps) == step:
-            happen()
-
-    return lambda: sys.addaudithook(hook)
-
-
-def die():
-    os.kill(os.getpid(), signal.SIGKILL)
-
-
-def fill_the_disk():
-    raise OSError(errno.ENOSPC, "No space left on device")
 
 
 def assert_nothing_is_lost(base, name, expected):
@@ -127,18 +90,9 @@ def test_a_kill_or_a_full_disk_at_each_step(busy, name, happen):
 @needs_fork
 @pytest.mark.parametrize("name", WORK)
 def test_a_kill_at_random_moments(busy, name):
-    expected, calls, base = undisturbed(busy, name), itertools.count(), busy()
-    sys.setprofile(lambda *_: next(calls))
-    WORK[name](base)
-    sys.setprofile(None)
-    killed = 0
-    for moment in random.Random(name).sample(range(next(calls)), 40):
-        base, calls = busy(), itertools.count()
-
-        def arrange(moment=moment, calls=calls):
-            sys.setprofile(lambda *_: next(calls) == moment and die())
-
-        killed += in_child(base, WORK[name], arrange) < 0
+    expected, killed = undisturbed(busy, name), 0
+    for moment in random.Random(name).sample(range(calls_of(busy(), WORK[name])), 40):
+        killed += in_child(base := busy(), WORK[name], at_call(moment, die)) < 0
         assert_nothing_is_lost(base, name, expected)
     assert killed >= 34
 

@@ -1,3 +1,5 @@
+import re
+
 from bases import make_base, read, topics
 
 PADDING = " ".join(
@@ -58,3 +60,10 @@ def test_the_page_of_a_long_talk_has_what_was_said_fluently(tmp_path):
     page = read(make_base(tmp_path, {"talk.md": "\n\n".join(lines)}), "wiki/sources/talk.md")
     assert "grinds twelve sacks" in page
     assert "you know" not in page
+
+
+def test_a_topic_that_very_many_sources_name_links_to_those_it_quotes_and_fifty_more(tmp_path):
+    notes = {f"{day}.md": f"On night {day} the Heron Telescope took {day + 7} frames." for day in range(220)}
+    text = "".join(file.read_text("utf-8") for file in make_base(tmp_path, notes).root.glob("wiki/topics/heron*"))
+    quoted, linked = (set(re.findall(rf"{folder}/(\d+)\.md", text)) for folder in ("raw", "sources"))
+    assert (quoted <= linked, len(linked - quoted)) == (True, 50)

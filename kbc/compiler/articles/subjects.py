@@ -155,11 +155,16 @@ def _shared_words(mention: Mention, sense: list[Mention]) -> float:
 
 def _deserves_an_article(mentions: list[Mention]) -> bool:
     passages = sum(len(mention.passages) for mention in mentions)
-    if len({mention.source for mention in mentions}) > 1:
-        return passages >= _FEWEST_PASSAGES
-    is_main = any(mention.rank < _MAIN_SUBJECTS or mention.subject.kind == "person" for mention in mentions)
+    if len({mention.source for mention in mentions}) > 1 and passages >= _FEWEST_PASSAGES:
+        return True
+    is_main = any(mention.rank < _MAIN_SUBJECTS or _is_full_name(mention.subject) for mention in mentions)
     sentences = sum(len(passage.sentences) for mention in mentions for passage in mention.passages)
     return is_main and sentences > _FEWEST_PASSAGES
+
+
+def _is_full_name(subject: Subject) -> bool:
+    """A lone "Pete" in one talk is a guest whom nobody could look up, and is often misheard."""
+    return subject.kind == "person" and not (subject.name.isascii() and subject.name.isalpha())
 
 
 def _planned(mentions: list[Mention], wanted: str, tokens: int, qualified: bool) -> Planned:
