@@ -20,6 +20,7 @@ def measure(notes: int) -> None:
         for command in (["compile"], ["lint", "--ignore", "orphan"]):
             once, tenfold = (_cpu_seconds(base, *command) for base in (small, large))
             report(f"{command[0]}, {notes:,} notes", tenfold, once, "a tenth as many")
+        print(f"the largest command took {resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1024:.0f} MB")
         imports = _cpu_seconds(None, "-c", "import typer, rich.console, sqlite3")
         for command in (["status"], ["query", "Who parked the telescope?"], ["check"]):
             report(command[0], _cpu_seconds(large, *command), imports, "imports")

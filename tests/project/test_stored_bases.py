@@ -81,3 +81,30 @@ def test_format_1_is_upgraded_by_a_write_with_its_rounds_and_its_hand_edits(firs
     assert base.rebuild().published
     now = base.review().items
     assert ({item.id for item in now} >= set(items), sum("84 kg" in item.text for item in now)) == (True, 2)
+
+
+def second_format(tmp_path, name):
+    """Never write tests/formats/2 again either."""
+    return KnowledgeBase(shutil.copytree(REPOSITORY / "tests/formats/2" / name, tmp_path / "base"))
+
+
+def test_format_2_opens_and_rebuilds_with_its_articles_kept_page_answer_and_review(tmp_path):
+    base, mirror = second_format(tmp_path, "articles"), "wiki/concepts/main-mirror.md"
+    before, status = committed(base), base.status()
+    assert (status.sources, status.jobs, status.exit_code, {page.fidelity for page in status.pages}) == (2, 0, 0, {1})
+    assert rounds(base)["wiki/concepts/guide-camera.md"] == 1
+    assert any("84 kg" in item.text for item in base.review().items)
+    assert base.search("nine pads").hits[0].text == "The main mirror rests on nine pads."
+    assert committed(base) == before
+    assert (base.rebuild().published, base.status().jobs, broken_links(base)) == (True, 0, [])
+    assert NOTE in read(base, mirror)
+    for page in (mirror, "wiki/essays/care-of-the-main-mirror.md"):
+        assert "It is on record that" in read(base, page)
+    assert "200 g" in read(base, "wiki/answers/how-much-does-the-guide-camera-weigh.md")
+
+
+def test_format_2_opens_with_an_adopted_pages_round_and_finding_and_puts_it_right(tmp_path):
+    base, ferry = second_format(tmp_path, "adopted"), "wiki/concepts/ferry.md"
+    assert ([finding.rule for finding in base.check().findings], rounds(base)) == (["altered-statement"], {ferry: 1})
+    assert base.rebuild().published
+    assert "170 passengers" in read(base, ferry)
