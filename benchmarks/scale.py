@@ -21,9 +21,10 @@ def measure(notes: int) -> None:
             once, tenfold = (_cpu_seconds(base, *command) for base in (small, large))
             report(f"{command[0]}, {notes:,} notes", tenfold, once, "a tenth as many")
         print(f"the largest command took {resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1024:.0f} MB")
-        imports = _cpu_seconds(None, "-c", "import typer, rich.console, sqlite3")
+        imports = min(_cpu_seconds(None, "-c", "import typer, rich.console, sqlite3") for _ in range(3))
         for command in (["status"], ["query", "Who parked the telescope?"], ["check"]):
-            report(command[0], _cpu_seconds(large, *command), imports, "imports")
+            # The first run after a compile hashes the new files.
+            report(command[0], min(_cpu_seconds(large, *command) for _ in range(3)), imports, "imports")
 
         before = _committed(large)
         sizes = {

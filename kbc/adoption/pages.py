@@ -4,7 +4,7 @@ The last checked text is a copy in .kbc/adopted/. Git stores it once with the pa
 """
 
 import re
-from collections.abc import Container, Iterable
+from collections.abc import Collection, Container, Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import count
@@ -96,22 +96,24 @@ def survey_user_pages(ws: Workspace, kbcs: Container[str]) -> list[UserPage]:
     return sorted(pages + new, key=lambda page: page.path)
 
 
-def content_files(root: Path, folder: str) -> list[str]:
+def content_files(root: Path, folder: str, but: Iterable[str] = ()) -> list[str]:
     """Indexes, logs and instructions claim nothing. A link is left out, since writing to it would replace it."""
     top = root / folder
     if not top.resolve().is_relative_to(root) or top.resolve().is_relative_to(root / RAW):
         raise StorageError(f"The adopted folder {folder} is not among the base's own.", "Run `kbc adopt DIR`.")
     start = len(top.as_posix()) + 1
-    inside = (file.as_posix()[start:] for file in markdown_files(top, root / RAW) if not file.is_symlink())
-    paths = (name if folder == "." else f"{folder}/{name}" for name in inside if is_content(name))
+    prefix = "" if folder == "." else f"{folder}/"
+    known = {path[len(prefix) :] for path in but if path.startswith(prefix)}
+    inside = (file.as_posix()[start:] for file in markdown_files(top, root / RAW, known) if not file.is_symlink())
+    paths = (prefix + name for name in inside if is_content(name))
     return [path for path in paths if printable(path) == path and not path.startswith("schema/")]
 
 
-def unwatched_files(ws: Workspace, watched: Iterable[str]) -> list[str]:
+def unwatched_files(ws: Workspace, watched: Collection[str]) -> list[str]:
     """Pages in the usual folders of a wiki that are neither kbc's nor adopted."""
     usual = {child.name for child in ws.root.glob("*/") if child.name.lower() in WIKI_NAMES}
     folders = (folder for folder in {ws.settings.wiki, *usual} if (ws.root / folder).resolve().is_relative_to(ws.root))
-    return sorted({path for folder in folders for path in content_files(ws.root, folder)}.difference(watched))
+    return sorted({path for folder in folders for path in content_files(ws.root, folder, watched)})
 
 
 def _follow_renames(lost: list[UserPage], new: list[UserPage]) -> None:

@@ -1,7 +1,7 @@
 """Finding the wiki and raw folders by their usual names, and the files in them."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Container, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -90,8 +90,10 @@ def files_under(top: Path, ignored: Callable[[str], bool], without: Path | None 
                 yield file
 
 
-def markdown_files(wiki: Path, raw: Path | None = None) -> list[Path]:
-    return [file for file in files_under(wiki, _is_litter, raw) if is_markdown(file.name)]
+def markdown_files(wiki: Path, raw: Path | None = None, but: Container[str] = ()) -> list[Path]:
+    """`but` has paths from `wiki`, which are not even looked at."""
+    found = files_under(wiki, lambda path: path in but or _is_litter(path), raw)
+    return [file for file in found if is_markdown(file.name)]
 
 
 def _is_litter(path: str) -> bool:

@@ -89,7 +89,7 @@ def _folder(ws: Workspace, given: str | Path | None) -> str:
 
 def _wiki_of_base(ws: Workspace) -> Path:
     """A usual folder that has pages which are not kbc's or, as in a vault, the base's own."""
-    unwatched = unwatched_files(ws, (record.path for record in ws.manifest))
+    unwatched = unwatched_files(ws, [record.path for record in ws.manifest])
     if any(path.startswith(f"{ws.settings.wiki}/") for path in unwatched):
         return ws.root / ws.settings.wiki
     if unwatched or not ws.state.adoption:

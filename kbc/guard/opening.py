@@ -12,6 +12,7 @@ from kbc.config import load_settings
 from kbc.errors import StorageError
 from kbc.progress import Progress
 from kbc.store import journal, sqlite_support
+from kbc.store.files import read_if_present, write_atomically
 from kbc.store.index import Index, Listing
 from kbc.store.layout import CACHE, FACTS, LEDGER
 from kbc.store.ledger import Ledger
@@ -22,6 +23,7 @@ from kbc.workspace import Workspace
 T = TypeVar("T")
 
 _OBJECTS_BETWEEN_COLLECTIONS = 100_000
+_FOUND_CURRENT = f"{CACHE}/found-current"
 
 
 class _LastRead(NamedTuple):
@@ -135,7 +137,7 @@ def _prepare_to_read(ws: Workspace, stamp: str | None, last: _LastRead | None) -
                 stamp = last = None
     if ws.index.begin_reading(last.sources if last else None):
         return
-    if ws.index.ready and not ws.stale_sources():
+    if ws.index.ready and _index_is_current(ws, stamp):
         if stamp:
             _last_read.clear()
             _last_read[ws.root, stamp] = _LastRead(ws.ledger, ws.index.listing())
@@ -152,6 +154,19 @@ def _prepare_to_read(ws: Workspace, stamp: str | None, last: _LastRead | None) -
     ws.load_sources(ws.stale_sources())
     ws.index.commit()
     ws.index.begin_reading()
+
+
+def _index_is_current(ws: Workspace, stamp: str | None) -> bool:
+    """Remembers a yes, so that the next command need not look at every facts file."""
+    seen = f"{stamp} {ws.index.listing().revision}".encode()
+    if stamp and read_if_present(ws.root / _FOUND_CURRENT) == seen:
+        return True
+    if ws.stale_sources():
+        return False
+    if stamp:
+        with suppress(OSError):
+            write_atomically(ws.root / _FOUND_CURRENT, seen)
+    return True
 
 
 def _wait_unless_writer(ws: Workspace) -> bool:
