@@ -38,7 +38,7 @@ def finding_of(page: UserPage, fault: Fault, line: int | None = None, with_way_o
         where = f"{found['source']}{found['place']}"
         quote = shorten(found["text"], _QUOTED_CHARACTERS)
         parts.append(f"Nearest is {where}: “{quote}”" if kind == "unsupported" else f"{where} says: “{quote}”")
-    parts += [_way_out(fault)] * with_way_out
+    parts += [_way_out(fault)] if with_way_out else []
     text = fault["old"] if kind == "deletion" else fault["new"]
     return Finding(page.path, line or fault["line"], _RULES[kind], text, " ".join(parts), fault["severity"])
 

@@ -67,7 +67,7 @@ class Match:
 
 def quoted(case: Case) -> list[str]:
     """What stands between quotation marks, one of which may be in an earlier sentence."""
-    found = _QUOTED.finditer('"' * case.claim.inside_quotation + case.claim.text)
+    found = _QUOTED.finditer(('"' if case.claim.inside_quotation else "") + case.claim.text)
     return [match[match.lastindex].strip(" .,;") for match in found if match.lastindex]
 
 

@@ -45,7 +45,7 @@ def _page(result: AuditResult) -> str:
     findings = result.findings
     totals = [counted(result.pages, "page"), counted(sum(result.claims.values()), "claim")]
     verdict = f"{counted(result.errors, 'error')} and {counted(len(findings) - result.errors, 'warning')}"
-    verdict += f", with {result.max_errors:,} errors allowed" * bool(result.max_errors)
+    verdict += f", with {result.max_errors:,} errors allowed" if result.max_errors else ""
     by_rule = Counter(finding.rule for finding in findings).most_common()
     by_page = Counter(finding.page for finding in findings).most_common(_PAGES_LISTED)
     parts = [
@@ -65,7 +65,7 @@ def _page(result: AuditResult) -> str:
         "</div>",
         _table("Findings by rule", ((n, f'{rule} <span class="soft">{RULES[rule]}</span>') for rule, n in by_rule)),
         *_changes(result),
-        "<h2>Findings, worst first</h2>" * bool(findings),
+        ("<h2>Findings, worst first</h2>" if findings else ""),
         *map(_finding, findings[:_OPEN_FINDINGS]),
     ]
     if rest := findings[_OPEN_FINDINGS:]:
@@ -84,7 +84,7 @@ def _table(heading: str, rows: Iterable[tuple[int, str]]) -> str:
 
 def _finding(finding: AuditFinding) -> str:
     before, words, after = finding.text.partition(finding.words) if finding.words else (finding.text, "", "")
-    text = escape(before) + f"<mark>{escape(words)}</mark>" * bool(words) + escape(after)
+    text = escape(before) + (f"<mark>{escape(words)}</mark>" if words else "") + escape(after)
     evidence = _passage(finding.evidence)
     return (
         f'<article class="{finding.severity}"><header><code>{escape(finding.page)}:{finding.line}</code>'
@@ -133,7 +133,10 @@ def _loss(loss: Loss) -> str:
 def _changes(result: AuditResult) -> list[str]:
     if result.since is None:
         return []
-    parts = [f"<h2>Deleted or altered since {escape(result.since)}</h2>", "<p>Nothing.</p>" * (not result.changes)]
+    parts = [
+        f"<h2>Deleted or altered since {escape(result.since)}</h2>",
+        ("<p>Nothing.</p>" if not result.changes else ""),
+    ]
     for page, changes in groupby(result.changes, key=lambda change: change.page):
         parts += [
             f"<article><header><code>{escape(page)}</code></header>",
@@ -148,5 +151,9 @@ def _change(label: str, before: str, after: str) -> str:
     words = []
     for kind, old_start, old_end, new_start, new_end in SequenceMatcher(None, old, new).get_opcodes():
         gone, come = escape(" ".join(old[old_start:old_end])), escape(" ".join(new[new_start:new_end]))
-        words += [gone] if kind == "equal" else [f"<del>{gone}</del>" * bool(gone), f"<ins>{come}</ins>" * bool(come)]
+        words += (
+            [gone]
+            if kind == "equal"
+            else [(f"<del>{gone}</del>" if gone else ""), (f"<ins>{come}</ins>" if come else "")]
+        )
     return f'<p dir="auto"><span class="soft">{escape(label)}</span> {" ".join(filter(None, words))}</p>'

@@ -92,7 +92,7 @@ def _show_lint(result: LintResult) -> None:
 def _show_status(result: Status) -> None:
     guard = result.guard
     totals = [counted(result.sources, "source"), counted(result.facts, "fact"), counted(len(result.pages), "page")]
-    say((" · ".join(totals), "bold"), (f" · {result.model}" + " engine" * (result.model == "embedded"), "dim"))
+    say((" · ".join(totals), "bold"), (f" · {result.model}" + (" engine" if result.model == "embedded" else ""), "dim"))
     if result.judge and result.judge.batches:
         say("Judge: ", (str(result.judge), "dim" if result.judge.trusted else "yellow"))
     last = f", the last on {guard.last_rebuild[:10]}" if guard.last_rebuild else ""
@@ -135,8 +135,8 @@ def _page_row(page: PageStatus, guard: GuardStatus) -> list[Piece]:
     meter = styled(("●" * filled, style), ("○" * (min(limit, 10) - filled), "dim"), f" {page.rounds}/{limit}")
     losses = {"corrupted": page.corrupted, "deleted": page.deleted, "reworded": page.reworded}
     remarks = [f"{count} {what}" for what, count in losses.items() if count]
-    remarks += [counted(page.unsupported_additions, "unsupported line")] * bool(page.unsupported_additions)
-    remarks += ["edit not counted yet"] * page.pending_edit
+    remarks += [counted(page.unsupported_additions, "unsupported line")] if page.unsupported_additions else []
+    remarks += ["edit not counted yet"] if page.pending_edit else []
     fidelity = (f"{page.fidelity:.1%}".replace(".0%", "%"), "red" if page.fidelity < guard.min_fidelity else "")
     return [page.path, meter, fidelity, (", ".join(remarks), "yellow")]
 

@@ -118,7 +118,7 @@ def _plot(result: "RelayResult") -> list[Text]:
         axis = axis.ljust(round(_PLOT_COLUMNS * trip / result.trips)) + str(2 * trip)
     key: list[Piece] = [piece for name in result.arms for piece in (_MARKS[name], f" {name}   ")]
     rows += [styled(("      └" + "─" * (_PLOT_COLUMNS + 1), "dim")), styled((f"       {axis} calls", "dim"))]
-    rows.append(styled("       ", *key, "* several" * (len(result.arms) > 1)))
+    rows.append(styled("       ", *key, ("* several" if len(result.arms) > 1 else "")))
     for line in rows:
         line.rstrip()
     return rows

@@ -107,8 +107,8 @@ def show_compiled(result: CompileResult) -> None:
     if done or not (result.problems or result.rebuild):
         say((" ".join(done) or "The wiki is up to date.", "" if result.problems else "green"))
     totals = [counted(result.sources, "source"), counted(result.facts, "fact")]
-    totals += [counted(result.pages, "page")] * (not result.dry_run)
-    say((" · ".join(totals + [counted(result.attachments, "attachment")] * bool(result.attachments)), "dim"))
+    totals += [counted(result.pages, "page")] if not result.dry_run else []
+    say((" · ".join(totals + ([counted(result.attachments, "attachment")] if result.attachments else [])), "dim"))
     print_usage(result.usage)
     if result.jobs:
         say(advice(f"{counted(result.jobs, 'job')} for your agent: run `kbc jobs`."))

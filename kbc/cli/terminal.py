@@ -59,7 +59,7 @@ def advice(text: str) -> Text:
 
 
 def table(header: Sequence[str], rows: Iterable[Sequence[Piece]], indent: int = 2) -> None:
-    cells = [[styled((name, "dim")) for name in header]] * bool(header) + [
+    cells = ([[styled((name, "dim")) for name in header]] if header else []) + [
         [styled(cell) for cell in row] for row in rows
     ]
     widths = [max(cell.cell_len for cell in column) for column in zip(*cells, strict=True)]
@@ -97,10 +97,10 @@ def print_usage(usage: ModelUse | None) -> None:
             f"{about}{usage.prompt_tokens:,} tokens in and {usage.completion_tokens:,} out",
         ]
         parts += [f"{about}{usage.cost:.4f} at the set prices"] if usage.cost is not None else []
-        parts += [f"{usage.reused:,} stored replies used"] * bool(usage.reused)
-        parts += [f"{usage.claims_accepted:,} of {usage.claims_proposed:,} claims accepted"] * bool(
-            usage.claims_proposed
-        )
+        if usage.reused:
+            parts.append(f"{usage.reused:,} stored replies used")
+        if usage.claims_proposed:
+            parts.append(f"{usage.claims_accepted:,} of {usage.claims_proposed:,} claims accepted")
         say((f"{usage.model}: {', '.join(parts)}", "dim"))
 
 

@@ -170,5 +170,5 @@ def _git_lines(root: Path, merged: list[str]) -> dict[str, bytes]:
     for path, lines in wanted.items():
         data = read_if_present(root / path) or b""
         if missing := [line.encode() + b"\n" for line in lines if line.encode() not in data.splitlines()]:
-            changes[path] = data + b"\n" * (bool(data) and not data.endswith(b"\n")) + b"".join(missing)
+            changes[path] = data + (b"\n" if data and not data.endswith(b"\n") else b"") + b"".join(missing)
     return changes

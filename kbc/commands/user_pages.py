@@ -27,7 +27,7 @@ def edit_user_page(
     faults = [f for name, f in examined.faults.items() if name not in examined.known and f["kind"] != "pending"]
     if not approved:
         result.reasons = [finding_of(page, fault, with_way_out=False).message for fault in faults]
-        result.reasons += ["guard.review_writes is on"] * ws.settings.guard.review_writes
+        result.reasons += ["guard.review_writes is on"] if ws.settings.guard.review_writes else []
     if not result.reasons:
         _write(writer, page, data)
         result.applied = True

@@ -124,7 +124,7 @@ class Drafter:
             if source in linked:
                 title, target = self._source_label(source)
                 entries.append(Entry(title, headings=(listed,), target=target))
-        more = f" and {counted(len(mentioning) - 1, 'other source')}" * (len(mentioning) > 1)
+        more = f" and {counted(len(mentioning) - 1, 'other source')}" if len(mentioning) > 1 else ""
         summary = f"{counted(len(mentions), 'fact')} from {self._titles[mentions[0].source]}{more}."
         description = shorten((opening + about)[0].text if opening or about else summary, _DESCRIPTION)
         return Draft(topic_id(key), PageKind.TOPIC, topic.name, description, entries, aliases=topic.aliases)

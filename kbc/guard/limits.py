@@ -131,4 +131,4 @@ def inspect(ws: Workspace) -> Inspection:
 def _some(reasons: Iterable[str]) -> list[str]:
     found = list(reasons)
     more = len(found) - _PAGES_NAMED
-    return found[:_PAGES_NAMED] + [f"and so for {counted(more, 'more page')}"] * (more > 0)
+    return found[:_PAGES_NAMED] + ([f"and so for {counted(more, 'more page')}"] if more > 0 else [])

@@ -105,7 +105,7 @@ def _walk(ws: Workspace, changes: RawChanges, pictures: tuple[str, ...]) -> None
             path = f"{folder}/{entry.name}"
             try:
                 is_folder = entry.is_dir(follow_symlinks=False)
-                if is_ignored(path[len(RAW) + 1 :] + "/" * is_folder):
+                if is_ignored(path[len(RAW) + 1 :] + ("/" if is_folder else "")):
                     continue
                 _check_name(path)
                 if is_folder:

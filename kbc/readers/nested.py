@@ -35,4 +35,4 @@ def add_sentences(builder: Builder, sentences: Iterable[Sentence], place: Place,
                 builder.heading(level + depth, heading, place, keep=False)
         # A name inside a message is one that its author quotes, so the author stays the speaker.
         moved = (replace(one, quote=one.text, place=place[0], anchor=place[1]) for one in block)
-        builder.add([replace(one, speaker=builder.speaker, gap=" " * bool(one.gap)) for one in moved])
+        builder.add([replace(one, speaker=builder.speaker, gap=(" " if one.gap else "")) for one in moved])

@@ -93,7 +93,7 @@ def _limit(ws: Workspace, size: int | None, distractors: int) -> int:
     context = ws.settings.llm.context_tokens
     largest, least = largest_document(context, distractors), size or 200
     if least > largest:
-        beside = f" beside {distractors} more" * bool(distractors)
+        beside = f" beside {distractors} more" if distractors else ""
         raise UsageError(
             f"A document of {least:,} tokens{beside}, and its reply, do not fit in a context of {context:,}.",
             f"Set llm.context_tokens in {SETTINGS_FILE} to {context_needed(least, distractors):,} or more if the model "

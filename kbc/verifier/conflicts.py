@@ -67,7 +67,7 @@ def _row_conflict(first: str, second: str) -> str:
             if header in _LABELS or header in _OCCASIONS:
                 return ""
             if a.kind == b.kind == "number":
-                clashes += [header] * _differ(a, b)
+                clashes += [header] if _differ(a, b) else []
             elif {a.lower, b.lower} in _ANSWERS or (a.kind == b.kind == "date" and (_is_event(header) or not measured)):
                 clashes.append(header)
             else:

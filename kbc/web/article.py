@@ -116,9 +116,9 @@ class _Article:
     def _marked(self, tag: str, tokens: list[Token], shown: ShownStatement, ends: bool) -> list[Token]:
         if not (shown.standing or shown.edit):
             return tokens
-        classes = "statement" + (" edited" + " bad" * bool(shown.edit.fault) if shown.edit else "")
-        about = f' data-standing="{shown.standing}"' * bool(shown.standing)
-        about += f' data-doubt="{escape(shown.doubt)}"' * bool(shown.doubt)
+        classes = "statement" + (" edited" + (" bad" if shown.edit.fault else "") if shown.edit else "")
+        about = f' data-standing="{shown.standing}"' if shown.standing else ""
+        about += f' data-doubt="{escape(shown.doubt)}"' if shown.doubt else ""
         marks = self._inline.evidence(shown.evidence) if ends else ""
         remark = self._remark(shown.edit) if ends and shown.edit else ""
         return [html_token(f'<{tag} class="{classes}"{about}>'), *tokens, html_token(f"{marks}</{tag}>{remark}")]

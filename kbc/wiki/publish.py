@@ -249,7 +249,8 @@ def _reader_parts(record: PageRecord, page: PageFile | None) -> ReaderParts:
         # On text that kbc did not write, a block id goes to review with that text.
         if (statement.facts or statement.key in known) and (block_id := BLOCK_ID.search(statement.markdown)):
             anchor = _anchor(statement)
-            page.reader.block_ids[anchor + block_id[0] * (anchor in page.reader.block_ids)] = block_id[0]
+            is_taken = anchor in page.reader.block_ids
+            page.reader.block_ids[anchor + block_id[0] if is_taken else anchor] = block_id[0]
     return page.reader
 
 

@@ -21,7 +21,7 @@ def recite(ws: Workspace, path: str, text: str, page: PageFile, claims: Sequence
         defined = {FOOTNOTE_MARK.findall(rows[at])[0] for at in definitions}
         noted = (claim for one, claim in claims if not one.citation_links() and one.kind != "code")
         new = {fact.id: fact for claim in noted for fact in claim.facts if fact.id not in defined}
-        ending = "\r" * rows[definitions[-1]].endswith("\r")
+        ending = "\r" if rows[definitions[-1]].endswith("\r") else ""
         for fact in new.values():
             rows[definitions[-1]] += f"\n{footnote(path, fact, ws.index.by_path[fact.source])}{ending}"
     for statement, claim in reversed(claims):

@@ -28,7 +28,7 @@ def read(name: str, data: bytes) -> Document:
     source, warnings = decode(name, data)
     text, listings = prepare(_BOOKTABS_TRIM.sub(r"\1", source))
     builder = Builder(name, None, warnings)
-    nodes = parse(text.partition("\\end{document}")[0] + "\\end{document}" * ("\\end{document}" in text))
+    nodes = parse(text.partition("\\end{document}")[0] + ("\\end{document}" if "\\end{document}" in text else ""))
     _describe(builder, nodes)
     body = next((node for node in nodes if getattr(node, "environmentname", "") == "document"), None)
     reader = _Reader(builder, text, listings)

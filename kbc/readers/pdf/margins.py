@@ -59,7 +59,7 @@ def with_drop_capitals_joined(words: list[Word]) -> list[Word]:
         beside = list({round(word.baseline): word for word in sorted(beside, key=lambda word: -word.left)}.values())
         first = min(beside, key=lambda word: word.baseline)
         stands_alone = _is_a_word(capital.text, first.text, words)
-        joined = replace(first, text=capital.text + " " * stands_alone + first.text)
+        joined = replace(first, text=capital.text + (" " if stands_alone else "") + first.text)
         # The lines beside it start at its edge, or they would pass for an indented paragraph.
         widened = {id(word): replace(joined if word is first else word, left=capital.left) for word in beside}
         words = [widened.get(id(word), word) for word in words if word is not capital]

@@ -39,6 +39,6 @@ class Case:
 
     def key(self, judge: str) -> str:
         parts = (judge, self.kind, self.sentence, self.after, *(part for passage in self.passages for part in passage))
-        parts += ("searched",) * self.searched
+        parts += ("searched",) if self.searched else ()
         # Two ids, because nobody must be able to find a false sentence with a true one's key.
         return short_id(*parts) + short_id("", *parts)
