@@ -1,7 +1,7 @@
 """Pages and conclusions that somebody asked for outlive every rebuild."""
 
 import pytest
-from article_bases import SOURCES, article_base, jobs_asked
+from article_bases import SETTINGS, SOURCES, article_base, jobs_asked
 from bases import alter, make_base, read, wiki_text, write
 from scripted_author import LIE, WORDING
 
@@ -146,3 +146,17 @@ def test_a_check_expects_whole_words_and_numbers(tmp_path, source, verdict):
     base = make_base(tmp_path, {"a.md": f"The tank holds {source}."})
     write(base, "schema/checks.yaml", '- {question: "How much does the tank hold?", expect: 200 g}')
     assert [check.verdict for check in base.rebuild().checks if check.origin == "checks.yaml"] == [verdict]
+
+
+def test_a_kept_page_gets_the_finding_of_its_main_source_although_that_is_in_other_words(tmp_path, model, author):
+    finding = "Scratches fell by a third."
+    study = f"We asked whether gloves protect the main mirror.\n\nThe trial ran for a year.\n\n{finding}"
+
+    def reader(request):
+        reply = author(request)
+        is_study = request.job == "read" and finding in request.prompt
+        return reply | {"summary": [{"lines": [[3, 3]], "text": finding}]} if is_study else reply
+
+    model.script = reader
+    base = make_base(tmp_path, {**SOURCES, "study.md": study}, SETTINGS)
+    assert "cratches fell by a third" in base.write("Do gloves protect the main mirror?", keep=True, kind="essay").text
