@@ -14,7 +14,7 @@ from kbc.config import all_settings
 _GENERATED = "<!-- Written by `make docs` from the code. -->"
 _COMMANDS = """\
 Run kbc anywhere inside a base, or name one with `kbc -C DIR COMMAND`. With `--json`, stdout holds a single object,
-which has `error` and `fix` after a failure; progress stays on stderr. Only `serve` and `mcp` lack the flag.
+which has `error` and `fix` after a failure; progress stays on stderr. Only `serve`, `mcp` and `hook` lack the flag.
 
 ## Exit codes
 
@@ -29,7 +29,8 @@ which has `error` and `fix` after a failure; progress stays on stderr. Only `ser
 
 2 takes precedence, then 5, 3, 4 and 1."""
 _SETTINGS = """\
-Settings go in `schema/kbc.toml`, where `guard.sample` is `sample` under `[guard]`. An unknown key is an error."""
+Settings go in `schema/kbc.toml`, where `guard.sample` is `sample` under `[guard]`. An unknown key is an error.
+The defaults hold where a key is absent; `kbc init` writes `compile.style = "articles"`."""
 _ENVIRONMENT = """\
 ## Environment
 
@@ -37,6 +38,7 @@ _ENVIRONMENT = """\
 |---|---|
 | `KBC_MODEL` | Overrides `model`. With neither, a compiled wiki keeps the model that compiled it. |
 | `OPENAI_BASE_URL`, `OPENAI_API_KEY` | The endpoint and its key. No file can set them, since a clone could bring one. |
+| `KBC_MODEL_COMMAND` | [A command as the model](models.md#a-command-as-the-model). No file can set it either. |
 | `KBC_WORKERS` | How many processes share a large compile; by default one for each core, up to 8. |
 | `KBC_LOCAL_MODELS=off` | Does without the local models even if they are installed. |
 

@@ -1,4 +1,4 @@
-"""kbc compiles sources into a wiki of cited facts, and rebuilds it before it drifts. Only these names are public."""
+"""kbc compiles sources into a checked wiki, and guards it from drift. Only these names are public."""
 
 from kbc.errors import GuardError, KbcError, ModelError, SourceError, StorageError, UsageError
 from kbc.knowledge_base import KnowledgeBase, verify

@@ -53,7 +53,7 @@ def rebuild(
     ] = None,
     json: Json = False,
 ) -> None:
-    """Write every page again from raw, and check old answers against new."""
+    """Make every page again from raw and the stored replies, and check old answers against new."""
     run(
         context,
         json,

@@ -24,7 +24,7 @@ def global_options(
     ] = None,
     version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False,
 ) -> None:
-    """Compiles the sources in raw/ into a wiki of cited facts, and rebuilds it before it drifts."""
+    """Compiles the sources in raw/ into a wiki that is checked against them, or guards the wiki that you have."""
     context.obj = base or Path()
     if version:
         from importlib import metadata

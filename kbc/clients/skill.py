@@ -36,6 +36,7 @@ changed source, a guard that stays tripped or an item in review: those are their
 
 ## When you are the model
 
+With `model = "agent"` in `schema/kbc.toml`, you write the articles; a compiled wiki switches with `{kbc} rebuild`.
 `{kbc} jobs` prints the next prompt. Answer from that prompt alone with `{kbc} jobs ID --reply FILE`, and run
 `{kbc} compile` when none is left, which may hand out more. Give a judging job to a fresh context, such as a subagent
 that has not seen the writing.

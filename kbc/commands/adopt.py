@@ -30,16 +30,16 @@ from kbc.workspace import Workspace
 def locate(given: Path) -> tuple[Path, Path]:
     """The folder that holds raw/, and the wiki in it. `given` is either."""
     given = given.resolve()
-    if given.is_dir() and not any((folder / RAW).is_dir() for folder in (given, *given.parents[:1])):
-        try:
-            sources = find_folders(given, None, None).raw
-        except UsageError:
-            raise UsageError(
-                f"There is no {RAW}/ in or beside {given}.", f"Put the wiki's sources in a folder named {RAW}."
-            ) from None
-        if sources.name != RAW:
-            raise UsageError(f"kbc pins sources in {RAW}/, and yours are in {sources}.", f"Rename it to {RAW}.")
-    folders = find_folders(given, None, None)
+    try:
+        folders = find_folders(given, None, None)
+    except UsageError:
+        if not given.is_dir() or any((folder / RAW).is_dir() for folder in (given, *given.parents[:1])):
+            raise
+        raise UsageError(
+            f"There is no {RAW}/ in or beside {given}.", f"Put the wiki's sources in a folder named {RAW}."
+        ) from None
+    if not (folders.raw.parent / RAW).is_dir():
+        raise UsageError(f"kbc pins sources in {RAW}/, and yours are in {folders.raw}.", f"Rename it to {RAW}.")
     return folders.raw.parent, folders.wiki
 
 

@@ -9,7 +9,7 @@ from kbc.adoption.pages import unwatched_files
 from kbc.commands.status import source_changes
 from kbc.compiler.choice import judge_use
 from kbc.guard.findings import drift_findings
-from kbc.guard.limits import Inspection
+from kbc.guard.limits import AWAITS_THE_JUDGE, Inspection
 from kbc.guard.writer import Writer
 from kbc.raw.scan import RawChanges
 from kbc.results import Finding
@@ -35,6 +35,8 @@ def check(ws: Workspace, names: Sequence[str | Path]) -> CheckResult:
     result.changed = [event["path"] for event in ws.ledger.pending if event["id"] in ws.state.rounds.keys() - rounds]
     result.reasons = inspection.reasons()
     result.tripped = bool(result.reasons)
+    if result.tripped and inspection.waits_for_the_judge():
+        ws.notify(AWAITS_THE_JUDGE)
     if not names:
         _tell_of_unwatched_pages(inspection)
     _take_in_sources(writer, changes, result, about_raw=not names)

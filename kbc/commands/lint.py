@@ -124,7 +124,7 @@ def _form(file: _File) -> Iterator[Finding]:
             for statement in file.statements
             if statement.kind != "footnote"
         )
-        if tokens > _OVERSIZE:
+        if tokens > _OVERSIZE and not file.page.value("page_kind"):  # An article is never split.
             message = f"It has about {tokens:,} tokens outside Notes. `kbc rebuild` splits or trims it."
             yield Finding(file.path, 1, "oversize-page", file.record.title, message)
 

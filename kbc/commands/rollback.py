@@ -10,6 +10,7 @@ from kbc.guard.writer import Writer
 from kbc.markdown.addresses import resolve_address
 from kbc.markdown.inline import links_in
 from kbc.results.changes import RollbackResult
+from kbc.store.articles import ARTICLES, Article, article_path, decode_article
 from kbc.store.facts_file import decode_source
 from kbc.store.layout import facts_path
 from kbc.store.manifest import STUB, PageRecord
@@ -30,6 +31,7 @@ def rollback(ws: Workspace, name: str | None) -> RollbackResult:
         for record, data in snapshot_files(snapshots, snapshot):
             files.setdefault(record.family, []).append((record, read_page(data)))
         facts = _facts_to_restore(ws, snapshots, snapshot)
+        stored = [snapshots.content(sha) for path, sha in snapshot.files.items() if path.startswith(f"{ARTICLES}/")]
     survey, event_id = writer.inspection.survey, os.urandom(6).hex()
     live = [event["id"] for event in ws.state.live_rounds()]
     take_snapshot(ws, ws.index, survey, "before a rollback", event_id, live, ws.state.engine)
@@ -40,6 +42,7 @@ def rollback(ws: Workspace, name: str | None) -> RollbackResult:
         pin = ws.state.pins[source.id]
         if (pin.path, pin.sha256) == (source.path, source.sha256):
             ws.store_source(pack_source(source, ws.index.sources.get(source.id)))
+    _restore_articles(ws, snapshot, list(filter(None, map(decode_article, stored))))
     if snapshot.engine and ws.state.engine and snapshot.engine["id"] != ws.state.engine["id"]:
         ws.ledger.add(
             "engine",
@@ -60,6 +63,24 @@ def rollback(ws: Workspace, name: str | None) -> RollbackResult:
 def _facts_to_restore(ws: Workspace, snapshots: Snapshots, snapshot: Snapshot) -> list[bytes]:
     then = {source: snapshot.files.get(facts_path(source)) for source in ws.index.sources}
     return [snapshots.content(sha) for source, sha in then.items() if sha and sha != ws.index.sources[source].file_sha]
+
+
+def _restore_articles(ws: Workspace, snapshot: Snapshot, then: list[Article]) -> None:
+    """Those that draw on a source which has come or changed since stay as they are, and so do later kept pages."""
+    unchanged = {
+        source for source, info in ws.index.sources.items() if snapshot.files.get(facts_path(source)) == info.file_sha
+    }
+
+    def is_as_then(article: Article | None) -> bool:
+        return article is None or unchanged >= {*article.sources, *(one.span["source"] for one in article.passages)}
+
+    for article in list(ws.articles):
+        if article_path(article.id) not in snapshot.files and article.role != "kept" and is_as_then(article):
+            ws.drop_article(article.id)
+    for article in then:
+        is_wanted = article.role != "kept" or article.id in ws.state.kept
+        if is_wanted and is_as_then(article) and is_as_then(ws.articles.get(article.id)):
+            ws.store_article(article)
 
 
 def _restore_pages(writer: Writer, plan: Plan, files: dict[str, list[tuple[PageRecord, PageFile]]]) -> list[str]:

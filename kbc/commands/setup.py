@@ -11,7 +11,9 @@ from typing import Any
 from kbc.clients.known import Client, find_client
 from kbc.clients.settings_file import SettingsFile
 from kbc.clients.skill import is_as_written, skill_text
+from kbc.config import SETTINGS_FILE, load_settings
 from kbc.errors import StorageError, UsageError
+from kbc.models.naming import named_model
 from kbc.results.setup import SetupChange, SetupResult
 from kbc.store.files import read_if_present, write_atomically
 
@@ -25,6 +27,8 @@ def setup(root: Path, client_name: str, project: Path | None, undo: bool, dry_ru
     if not root.is_relative_to(project):
         raise UsageError(f"The base is not inside {project}.", "Give the folder that the agent is started in.")
     result = SetupResult(client.name, str(project), undo=undo, dry_run=dry_run, next="" if undo else client.next_step)
+    if result.next and not named_model(load_settings(root)):
+        result.next += f' To have it write the articles too, set `model = "agent"` in {SETTINGS_FILE}.'
     try:
         plan = _Plan(client, project, root.relative_to(project).as_posix(), result)
         plan.server()

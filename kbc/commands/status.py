@@ -6,7 +6,7 @@ from collections import Counter
 from kbc.adoption.pages import UserPage, unwatched_files
 from kbc.adoption.wiki import UserWiki
 from kbc.guard.fidelity import Fidelity
-from kbc.guard.limits import Inspection, inspect
+from kbc.guard.limits import AWAITS_THE_JUDGE, Inspection, inspect
 from kbc.models.jobs import AGENT, pending_jobs
 from kbc.models.naming import (
     ARTICLES,
@@ -129,7 +129,7 @@ def _user_page_status(wiki: UserWiki, page: UserPage) -> PageStatus:
 
 
 def _next_steps(inspection: Inspection, result: Status) -> list[str]:
-    steps = [_rebuild_step(inspection.ws, result), _compile_step(inspection, result)]
+    steps = [_rebuild_step(inspection, result), _compile_step(inspection, result)]
     if not result.guard.tripped and any(page.fidelity < 1 or page.unsupported_additions for page in result.pages):
         steps.append("Run `kbc lint` to see what was changed by hand.")
     if result.unwatched:
@@ -143,7 +143,10 @@ def _next_steps(inspection: Inspection, result: Status) -> list[str]:
     return list(filter(None, steps))
 
 
-def _rebuild_step(ws: Workspace, result: Status) -> str:
+def _rebuild_step(inspection: Inspection, result: Status) -> str:
+    ws = inspection.ws
+    if result.guard.tripped and result.jobs and inspection.waits_for_the_judge():
+        return AWAITS_THE_JUDGE
     if result.guard.tripped:
         blocked = " The last one failed its check; `--accept` publishes anyway." if ws.state.blocked else ""
         return f"Run `kbc rebuild`: the guard has tripped.{blocked}"

@@ -30,6 +30,8 @@ class Fidelity:
     corrupted: list[tuple[str, Statement, str]] = field(default_factory=list)
     """The key that kbc wrote, the statement now in its place, and why raw does not support it."""
     reworded: int = 0
+    pending: int = 0
+    """How many of the corrupted are rewordings that an agent has yet to judge."""
     unsupported: list[tuple[Statement, str]] = field(default_factory=list)
     supported: list[tuple[Statement, Claim]] = field(default_factory=list)
     """Additions that raw supports."""
@@ -37,6 +39,12 @@ class Fidelity:
     @property
     def score(self) -> float:
         return 1 - (len(self.deleted) + len(self.corrupted)) / self.statements if self.statements else 1.0
+
+    @property
+    def best_score(self) -> float:
+        """If the judge passes all that is pending."""
+        damaged = len(self.deleted) + len(self.corrupted) - self.pending
+        return 1 - damaged / self.statements if self.statements else 1.0
 
 
 def measure_fidelity(ws: Workspace, found: FoundPage) -> Fidelity:
@@ -89,6 +97,7 @@ def _weigh_cited(ws: Workspace, drift: Drift, fidelity: Fidelity) -> None:
             fault = f"the text after its citation, {statement.tail!r}, is not what kbc wrote"
         if fault:
             fidelity.corrupted.append((key, statement, fault))
+            fidelity.pending += claim.pending
         else:
             fidelity.reworded += 1
     fidelity.corrupted += [(one.key, one, fault) for one in drift.retouched if (fault := citation_fault(ws, one))]

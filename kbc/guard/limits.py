@@ -16,6 +16,8 @@ from kbc.text.size import counted
 from kbc.wiki.survey import FoundPage, Survey, survey_wiki
 from kbc.workspace import Workspace
 
+AWAITS_THE_JUDGE = "A rewording waits for the judge. Run `kbc jobs`, or `kbc rebuild` to undo it."
+
 _PAGES_NAMED = 3
 
 
@@ -48,8 +50,11 @@ class Inspection:
         listings = (found for found in self.survey.values() if not found.record.counts_rounds and _is_weighed(found))
         return [found for found in listings if self.score(found) < 1]
 
-    def score(self, found: FoundPage) -> float:
-        return self.fidelity[found.record.id].score if found.drift else 1.0
+    def score(self, found: FoundPage, trusting: bool = False) -> float:
+        if not found.drift:
+            return 1.0
+        fidelity = self.fidelity[found.record.id]
+        return fidelity.best_score if trusting else fidelity.score
 
     @cached_property
     def pages(self) -> list[FoundPage]:
@@ -57,11 +62,15 @@ class Inspection:
             (found for found in self.survey.values() if found.record.counts_rounds), key=lambda found: found.record.path
         )
 
-    def reasons(self) -> list[str]:
+    def waits_for_the_judge(self) -> bool:
+        """Whether the guard would be clear if every rewording that an agent has yet to judge were passed."""
+        return not self.reasons(trusting=True) and bool(self.reasons())
+
+    def reasons(self, trusting: bool = False) -> list[str]:
         """Why the guard is tripped. An outside edit counts even before it is recorded."""
         ws, limits = self.ws, self.ws.settings.guard
         wear = [
-            _Wear(found.record.path, len(ws.rounds_of(found.record)), found.has_new_edit, self.score(found))
+            _Wear(found.record.path, len(ws.rounds_of(found.record)), found.has_new_edit, self.score(found, trusting))
             for found in self.pages
         ]
         reasons = _limits_reached(limits, wear + self._users_wear(), ws.rounds.total)

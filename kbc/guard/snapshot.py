@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from functools import partial
 
 from kbc.adoption.snapshots import files_to_snapshot
+from kbc.store.articles import Articles
 from kbc.store.events import Engine
 from kbc.store.files import read_if_present, sha256
 from kbc.store.index import Index
@@ -31,7 +32,7 @@ def snapshot_files(snapshots: Snapshots, snapshot: Snapshot) -> Iterator[tuple[P
 def take_snapshot(
     ws: Workspace, index: Index, survey: Survey, reason: str, name: str, rounds: list[str], engine: Engine | None
 ) -> None:
-    """Of the pages as they stand, with the facts in `index` that they were made from."""
+    """Of the pages as they stand, with the articles on disk and the facts in `index` that they were made from."""
     manifest = ws.manifest.encode()
     files = {MANIFEST: sha256(manifest)}
     readers: dict[str, Callable[[], bytes]] = {MANIFEST: lambda: manifest}
@@ -40,7 +41,7 @@ def take_snapshot(
             files[found.record.path], readers[found.record.path] = found.sha256, (ws.root / found.path).read_bytes
     for source, info in index.sources.items():
         files[facts_path(source)], readers[facts_path(source)] = info.file_sha, partial(index.file, source)
-    for path, data in files_to_snapshot(ws).items():
+    for path, data in (files_to_snapshot(ws) | Articles(ws.root).files()).items():
         files[path], readers[path] = sha256(data), partial(bytes, data)
     with open_snapshots(ws.root, create=True) as snapshots:
         snapshots.save(Snapshot(name, now(), reason, rounds, engine, files), readers, ws.settings.history.snapshots)

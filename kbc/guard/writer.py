@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from kbc.compiler.choice import EngineRun
 from kbc.errors import GuardError, ModelError
-from kbc.guard.limits import Inspection, inspect
+from kbc.guard.limits import AWAITS_THE_JUDGE, Inspection, inspect
 from kbc.models.naming import recorded_model
 from kbc.results.guard import RebuildResult
 from kbc.workspace import Workspace
@@ -118,6 +118,8 @@ class Writer:
             return ""
         if ws.settings.guard.on_trip == "block" or self.inspection.is_tripped_by_the_user():
             return "Run `kbc rebuild` to write again."
+        if self.inspection.waits_for_the_judge():
+            return AWAITS_THE_JUDGE
         if ws.state.paused:
             return "Automatic rebuilds are paused since the rollback. Run `kbc rebuild` to write again."
         from kbc.guard.rebuild import RebuildOptions, inputs_digest, run_rebuild

@@ -60,8 +60,8 @@ def relay(ws: Workspace, options: RelayOptions) -> RelayResult:
     model = asked_model(ws)
     if model == EMBEDDED or waits_for_agent(model):
         raise UsageError(
-            "The relay measures a model at an endpoint, and none is set.",
-            "Name one in KBC_MODEL, with OPENAI_BASE_URL and OPENAI_API_KEY as it needs them.",
+            "The relay measures a model at an endpoint or behind a command, and none is set.",
+            "Name one in KBC_MODEL, with OPENAI_BASE_URL and OPENAI_API_KEY as needed, or set KBC_MODEL_COMMAND.",
         )
     tasks = schedule(ws.root, options.trips, options.seed)
     arms = [arm for arm in ARMS if arm in (options.arms or ARMS)]

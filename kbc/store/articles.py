@@ -108,9 +108,13 @@ class Articles:
 
     def get(self, article_id: str) -> Article | None:
         if article_id not in self._decoded:
-            article = _decode(self._files[article_id]) if article_id in self._files else None
+            article = decode_article(self._files[article_id]) if article_id in self._files else None
             self._decoded[article_id] = article if article and article.id == article_id else None
         return self._decoded[article_id]
+
+    def files(self) -> dict[str, bytes]:
+        """By path in the base."""
+        return {article_path(article_id): data for article_id, data in self._files.items()}
 
     def version(self, article_id: str) -> str:
         return sha256(self._files.get(article_id, b""))[:12]
@@ -133,7 +137,7 @@ class Articles:
         self._decoded.pop(article_id, None)
 
 
-def _decode(data: bytes) -> Article | None:
+def decode_article(data: bytes) -> Article | None:
     """None for a file that was edited, cut short or merged. It is then made again from the stored replies."""
     try:
         row = orjson.loads(data)

@@ -94,6 +94,9 @@ def test_a_vault_with_raw_inside_it_is_adopted_whole(tmp_path):
 
 @pytest.mark.parametrize(("old", "new", "said"), [("raw/", "sources/", "Rename it"), ("raw/", "wiki/x/", "no raw/")])
 def test_a_wiki_without_raw_is_refused_before_anything_is_made(tmp_path, old, new, said):
+    if new == "sources/":
+        (tmp_path / "raw").mkdir()  # of some other project
+        tmp_path /= "mine"
     write_wiki(tmp_path, {path.replace(old, new): text for path, text in FILES.items()})
     code, result = kbc_json(tmp_path, "adopt")
     assert code == 2

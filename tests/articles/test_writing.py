@@ -328,3 +328,42 @@ def test_a_rebuild_has_the_judge_compare_an_old_statement_with_the_new(tmp_path,
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr("kbc.verifier.judging.checker._PROVABLE_SHARE", 2)  # so that no rule decides it first
         assert base.rebuild().published == means_as_much
+
+
+def work_off_jobs(base, author):
+    while base.compile().jobs:
+        for job in base.jobs(limit=100).jobs:
+            base.jobs(job.id, json.dumps(author.answer_job(job)))
+    return base
+
+
+def test_articles_stay_while_an_agent_has_yet_to_read_their_sources_again(tmp_path, author):
+    base = work_off_jobs(article_base(tmp_path, 'model = "agent"'), author)
+    assert base.rebuild(fresh=True).published
+    assert [job.job for job in base.jobs().jobs] == ["read"]
+    assert f"{WORDING} the main mirror weighs 48 kg" in read(base, MIRROR)
+
+
+def test_a_rollback_brings_back_the_articles_that_a_rebuild_replaced(base, monkeypatch):
+    before = pages(base)
+    with monkeypatch.context() as patch:
+        patch.setenv("KBC_MODEL", "embedded")
+        assert base.rebuild(accept=True).published
+        assert MIRROR not in pages(base)
+    assert (base.rollback().notices, pages(base)) == ([], before)
+    assert base.compile().written == []
+
+
+def test_a_rewording_by_hand_sets_off_no_rebuild_before_the_agent_has_judged_it(tmp_path, author):
+    base = work_off_jobs(article_base(tmp_path, 'model = "agent"'), author)
+    alter(base, MIRROR, "rests on nine pads.[", "is carried by nine pads.[")
+    assert "Run `kbc jobs`" in base.check().notices[0]
+    assert (base.compile().rebuild, "waits for the judge" in base.status().next[0]) == (None, True)
+    status = work_off_jobs(base, author).status()
+    assert (status.guard.tripped, status.guard.rebuilds, page_status(base, MIRROR).reworded) == (False, 0, 1)
+
+
+def test_a_long_article_is_not_called_oversize(base, monkeypatch):
+    monkeypatch.setattr("kbc.commands.lint._OVERSIZE", 10)
+    oversize = {finding.page for finding in base.lint().findings if finding.rule == "oversize-page"}
+    assert oversize == {"wiki/sources/handbook.md", "wiki/sources/workshop.md"}

@@ -75,13 +75,20 @@ class _Writing:
             self._store(draft, is_ready=draft.is_written and not draft.work.awaits_judge)
         self._revise(judged)
         for article_id in ws.articles.ids() - {draft.work.article.id for draft in drafts}:
-            ws.drop_article(article_id)
+            if not self._awaits_a_reading(ws.articles.get(article_id)):
+                ws.drop_article(article_id)
         if run.llm and run.llm.posts_jobs and not run.dry_run:
             clear_jobs(ws.root, "article", "revise", but=run.llm.awaited)
             bundle_jobs(ws.root)
         failures = {str(error): error for error in (*self._failures, run.checker.failure) if error}
         problems = [Problem("", "model", f"Writing articles: {one.message}", one.fix) for one in failures.values()]
         return problems, any(not one.is_written or one.work.awaits_judge or one.work.awaits_writer for one in drafts)
+
+    def _awaits_a_reading(self, article: Article | None) -> bool:
+        """A source that is being read again names no subjects meanwhile, and their articles must not vanish."""
+        sources = [self._ws.index.sources.get(source) for source in article.sources] if article else []
+        is_written = bool(article and article.role == "subject" and article.inputs)
+        return is_written and all(sources) and any(info and not info.complete for info in sources)
 
     def _wanted(self) -> list[Wanted]:
         ws, kinds, tokens = self._ws, Kinds(self._ws.root), self._prompts.passage_tokens
