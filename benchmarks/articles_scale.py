@@ -5,6 +5,7 @@ The replies are simulated, as in benchmarks.articles. Getting them takes most of
 
 import argparse
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -12,7 +13,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from unittest.mock import patch
 
-from benchmarks.speed import Command, report, respelled, run, write_variant
+from benchmarks.speed import Command, report, run
 from kbc import KnowledgeBase
 
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
@@ -34,20 +35,24 @@ def _from_stored_replies(keeper: Path, root: Path, copies: int) -> Command:
     base = KnowledgeBase.init(root)
     (root / "schema/kbc.toml").write_text(_SETTINGS, "utf-8")
     titles = [page.stem.replace("-", " ") for page in sorted((keeper / "wiki").glob("*/*.md"))]
+    named = re.compile(rf"(?i)\b(?:{'|'.join(map(re.escape, titles))})\b")
     author = Author()
-    with author.knowing_the_plants(), ScriptedModel(author) as model:
-        with patch.dict(os.environ, model.environment, KBC_LOCAL_MODELS="off"):
-            for copy in range(copies):
-                for file in (keeper / "raw").glob("*.md"):
-                    write_variant(file, root, copy)
-            author.subjects = {respelled(title, copy) if copy else title for title in titles for copy in range(copies)}
-            author.subjects = sorted(author.subjects)
+    with (
+        author.knowing_the_plants(),
+        ScriptedModel(author) as model,
+        patch.dict(os.environ, model.environment, KBC_LOCAL_MODELS="off"),
+    ):
+        # Each copy has its own spelling of the subjects, so that the articles multiply with the sources.
+        for mark in "bcdfghjklm"[:copies]:
+            author.subjects = [f"{mark}{title}" for title in titles]
+            for file in (keeper / "raw").glob("*.md"):
+                text = named.sub(rf"{mark}\g<0>", file.read_text("utf-8"))
+                (root / "raw" / f"{mark}-{file.name}").write_text(text, "utf-8")
             base.compile()
-            for made in ("wiki", ".kbc/articles", ".kbc/cache"):
-                shutil.rmtree(root / made)
             model.requests.clear()
-            base.status()  # makes the index again
-            timed = run(root, "compile")
+        for made in ("wiki", ".kbc/articles"):
+            shutil.rmtree(root / made)
+        timed = run(root, "compile")
         print(f"{len(list(root.glob('wiki/concepts/*')))} articles, with {len(model.requests)} calls", flush=True)
     return timed
 
