@@ -25,8 +25,7 @@ _SIGNATURES = {
 _SUPERSETS = {"ascii": "cp1252", "iso8859-1": "cp1252", "shift_jis": "cp932", "gb2312": "gb18030", "euc_kr": "cp949"}
 # Hardly anyone has files in these, and a short Western file fits them by chance. The setting can still name them.
 _NEVER_GUESSED = "mac-latin2 mac-iceland mac-turkish mac-greek iso8859-3 iso8859-4 iso8859-10 iso8859-14 iso8859-16"
-# UTF-16 and ISO-2022 can be valid UTF-8 as well, but only with these bytes.
-_NOT_UTF8 = re.compile(rb"\0|\x1b\$")
+_MOST_NULS = 0.02
 _CHARSET = re.compile(rb"""(?:<meta[^<>]*charset|<\?xml[^<>]*encoding)\s*=\s*["']?([\w:.-]+)""", re.IGNORECASE)
 _FIX = "Save it as UTF-8, or name its encoding under raw.encodings in schema/kbc.toml."
 _WIDE_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE)
@@ -48,7 +47,10 @@ def decode(name: str, data: bytes, declared: str = "") -> Decoded:
     text, warnings = _text(name, data, declared)
     text = text.lstrip("\ufeff").rstrip("\0\x1a")
     if "\0" in text:
-        raise _binary(name)
+        if not _has_few_nuls(text.count("\0"), len(text)):
+            raise _binary(name)
+        text = text.replace("\0", " ")
+        warnings.append("It holds NUL bytes, which were read as spaces. Symbols or text may be missing there.")
     if "\r" in text:
         text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
     return Decoded(text, warnings)
@@ -86,7 +88,14 @@ def named_encoding(encoding: str) -> Iterator[None]:
 
 def _utf8(data: bytes) -> str | None:
     unpadded = data.rstrip(b"\0")
-    return None if _NOT_UTF8.search(unpadded) else decode_as(unpadded, "utf-8")
+    # UTF-16 and ISO-2022 can be valid UTF-8 as well, but only with these bytes.
+    is_plausible = _has_few_nuls(unpadded.count(0), len(unpadded)) and b"\x1b$" not in unpadded
+    return decode_as(unpadded, "utf-8") if is_plausible else None
+
+
+def _has_few_nuls(count: int, size: int) -> bool:
+    """Text taken from a PDF has one for each symbol that its font does not name."""
+    return count <= size * _MOST_NULS
 
 
 def _text(name: str, data: bytes, declared: str) -> Decoded:

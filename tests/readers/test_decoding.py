@@ -105,3 +105,13 @@ def test_format_libraries_are_imported_late():
         "print(*{'lxml', 'pypdfium2', 'openpyxl', 'docutils', 'markdown_it', 'pathspec'} & set(sys.modules))"
     )
     assert subprocess.run([sys.executable, "-c", script], capture_output=True, check=True).stdout.strip() == b""
+
+
+def test_text_from_a_pdf_is_read_despite_stray_control_bytes():
+    data = b"The valve opens at 3 bar in every trial.\n\nIts error is \x00x\x01 for the whole range of pressures.\n"
+    document = read_document("paper.md", data)
+    assert [sentence.text for sentence in document.sentences] == [
+        "The valve opens at 3 bar in every trial.",
+        "Its error is x for the whole range of pressures.",
+    ]
+    assert "NUL" in document.warnings[0]
