@@ -77,7 +77,7 @@ class Drafter:
         draft = Draft(info.id, PageKind.SOURCE, info.title, description, entries, byline, about=about)
         draft.whole = sum(statement_tokens(fact.text) for fact in facts) <= PAGE_TOKENS
         draft.closing = self._topic_list(mentions, {target for entry in entries for _, _, target in entry.links})
-        draft.closing[:0] = self._images.entries(info.path, self._ws.index.source(info.id).document.images)
+        draft.closing[:0] = self._images.entries(info.path, self._ws.index.images(info.id))
         return draft
 
     def topic(self, key: str) -> Draft:

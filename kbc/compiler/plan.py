@@ -86,7 +86,7 @@ class Planner:
             if page in intents:
                 apply_intent(ws, draft, intents[page], paths, drafts.suppressed)
             plan.pages[page] = render(draft, partial(self._part_path, page, paths[page]), ws.index.by_path)
-            plan.baselines.expect(plan.pages[page])
+            plan.baselines.expect(plan.pages[page], survey)
             ws.progress("Planning pages", done, len(todo))
         return plan
 

@@ -93,8 +93,13 @@ def decode_source(data: bytes) -> CompiledSource | None:
         facts, header["engine"], header["engine_title"], aliases, header["complete"], reading=reading
     )
     document = Document(header["title"], sentences, *described)
-    document.images = [(path, description) for path, description in header["images"]]
+    document.images = decode_images(data)
     return CompiledSource(header["source"], header["path"], header["sha256"], document, extraction, names)
+
+
+def decode_images(data: bytes) -> list[tuple[str, str]]:
+    """From the header alone, which is all that a source's page needs of its file."""
+    return [(path, description) for path, description in orjson.loads(data[: data.index(b"\n")]).get("images", ())]
 
 
 def fact_row(fact: Fact) -> dict[str, Any]:

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import orjson
 
 from kbc.facts import CompiledSource, Fact
-from kbc.store.facts_file import decode_source, fact_from_row
+from kbc.store.facts_file import decode_images, decode_source, fact_from_row
 from kbc.store.layout import CACHE
 from kbc.store.packed import PackedSource, SourceInfo
 from kbc.store.search_index import SearchIndex
@@ -141,6 +141,9 @@ class Index:
             self._remember(source)
         self._loaded.move_to_end(source_id)
         return self._loaded[source_id]
+
+    def images(self, source_id: str) -> list[tuple[str, str]]:
+        return decode_images(self.file(source_id))
 
     def passages(self, source_id: str) -> list[Fact]:
         """All of a source as verbatim facts, whether or not a page shows them."""

@@ -8,6 +8,7 @@ from kbc.store.state import part_id
 from kbc.wiki.drift import Baseline, baseline_of
 from kbc.wiki.page import Page, PageFile, ReaderParts, own_keys
 from kbc.wiki.statements import Statement
+from kbc.wiki.survey import Survey
 from kbc.wiki.values import page_statements
 from kbc.workspace import Workspace
 
@@ -20,9 +21,11 @@ class Baselines:
         self._gathered: list[Page] = []
         self._started: dict[str, tuple[Page, Callable[[], list[Baseline]], int]] = {}
 
-    def expect(self, parts: Sequence[Page]) -> None:
+    def expect(self, parts: Sequence[Page], survey: Survey) -> None:
         """Starts on those of a page's parts whose planned text is new."""
-        standing = {record.text for record in self._ws.manifest.families.get(parts[0].family, ())}
+        standing = {
+            record.text for record in self._ws.manifest.families.get(parts[0].family, ()) if record.id in survey
+        }
         self._gathered += [page for page in parts if not standing or page_digest(page) not in standing]
         if len(self._gathered) >= _PAGES_A_CALL:
             pages, self._gathered = self._gathered, []
