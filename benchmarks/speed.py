@@ -86,7 +86,7 @@ def measure(data: Path, scaled: bool) -> None:
             large = kbc.KnowledgeBase.init(Path(scratch, "large")).root
             for copy in range(_COPIES):
                 for file in texts:
-                    write_variant(file, large, copy)
+                    _write_variant(file, large, copy)
             tenfold = run(large, "compile")
             report("compile, tenfold", tenfold.seconds, first.seconds, f"first compile, {tenfold.megabytes:.0f} MB")
             report("warm search, tenfold", _warm_search(large), warm, f"warm search ({warm:.3f} s)")
@@ -109,7 +109,7 @@ def _start_up(base: Path) -> None:
 def _small_writes(base: Path, texts: list[Path], first: float) -> None:
     def adding() -> Iterable[float]:
         for file in texts[len(texts) // 10 :: len(texts) // 5]:
-            write_variant(file, base, 1)
+            _write_variant(file, base, 1)
             yield run(base, "compile").seconds
 
     report("adding one source", statistics.median(adding()), first, "first compile")
@@ -134,21 +134,18 @@ def _warm_search(base: Path) -> float:
     return statistics.median(times[len(_QUESTIONS) :])
 
 
-def respelled(text: str, copy: int) -> str:
+def _write_variant(file: Path, base: Path, copy: int) -> None:
+    """A copy with other numbers and with a third of its long words respelled, so that its facts and names are new."""
+
     def respell(word: re.Match[str]) -> str:
         return word[0] if len(word[0]) % 3 else word[0][:3] + chr(ord("a") + copy) + word[0][4:]
 
-    return re.sub(r"(?<![:.-])(?<!\.\. )\b[A-Za-z]{7,}\b(?!:)", respell, text)
-
-
-def write_variant(file: Path, base: Path, copy: int) -> None:
-    """A copy with other numbers and with a third of its long words respelled, so that its facts and names are new."""
     text = file.read_text("utf-8")
     if copy:
         # Same lengths, so that underlines and tables still fit.
         text = text.translate({ord(str(digit)): str((digit + copy - 1) % 9 + 1) for digit in range(1, 10)})
         head, gap, body = text.partition("\n\n")
-        text = head + gap + respelled(body, copy)
+        text = head + gap + re.sub(r"(?<![:.-])(?<!\.\. )\b[A-Za-z]{7,}\b(?!:)", respell, body)
     target = base / "raw" / f"copy-{copy}" / file.name
     target.parent.mkdir(exist_ok=True)
     target.write_text(text, "utf-8")
