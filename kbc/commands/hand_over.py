@@ -10,6 +10,7 @@ from kbc.adoption.naming import find_user_page
 from kbc.adoption.pages import UserPage
 from kbc.commands.write.kept import keep_page
 from kbc.compiler.articles.commissions import kept_id
+from kbc.compiler.articles.prompts import tokens_in_prompt
 from kbc.compiler.choice import EngineRun
 from kbc.errors import UsageError
 from kbc.facts import Fact
@@ -19,12 +20,9 @@ from kbc.results.adoption import UserStatement
 from kbc.results.knowledge import Brief
 from kbc.store.files import sha256
 from kbc.store.layout import copy_path
-from kbc.text.size import estimate_tokens
 from kbc.wiki.page import body_start
 from kbc.wiki.statements import parse_statements
 from kbc.workspace import Workspace
-
-_SOURCE_LINE_TOKENS = 25
 
 
 def hand_over(ws: Workspace, name: str | Path, kind: str | None, brief: str) -> Brief:
@@ -79,6 +77,6 @@ def _best_passages(ws: Workspace, sections: dict[str, list[UserStatement]]) -> I
     room = EngineRun(ws, recorded_model(ws)).article_prompts.passage_tokens
     in_turns = (statement for row in zip_longest(*sections.values()) for statement in row if statement)
     for fact in filter(None, map(ws.index.fact, dict.fromkeys(one.facts[0] for one in in_turns if one.facts))):
-        if (size := estimate_tokens(fact.standalone) + _SOURCE_LINE_TOKENS) <= room:
+        if (size := tokens_in_prompt(fact)) <= room:
             room -= size
             yield fact

@@ -6,18 +6,17 @@ from heapq import nlargest
 from itertools import zip_longest
 
 from kbc.compiler.articles.commissions import facts_of
+from kbc.compiler.articles.prompts import tokens_in_prompt
 from kbc.compiler.topics.phrases import common_key
 from kbc.facts import Fact
 from kbc.query.evidence import passage_of
 from kbc.query.retrieve import retrieve
 from kbc.store.spans import Suppressed
 from kbc.text.excerpts import excerpts
-from kbc.text.size import estimate_tokens
 from kbc.text.terms import content_terms
 from kbc.workspace import Workspace
 
 _HITS = 60
-_SOURCE_LINE_TOKENS = 25
 _RANK_DAMPING = 10
 _MAIN_SOURCES = 3
 
@@ -29,7 +28,7 @@ def choose_passages(ws: Workspace, title: str, brief: str, tokens: int, chosen: 
     candidates = [fact for fact in _by_weight_of_source(ws, lists) if not suppressed.touches(fact)]
     kept: list[Fact] = []
     for fact in (*chosen, *candidates):
-        size = estimate_tokens(fact.standalone) + _SOURCE_LINE_TOKENS
+        size = tokens_in_prompt(fact)
         if (size <= tokens or fact in chosen) and not any(_overlap(fact, other) for other in kept):
             kept.append(fact)
             tokens -= size

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from kbc.compiler.model.prompts import section_line, within
 from kbc.document import Document
+from kbc.facts import Fact
 from kbc.models.prompt import TOKENIZER_MARGIN, Prompt, reply_room
 from kbc.store.articles import Section, Written
 from kbc.text.size import estimate_tokens, shorten
@@ -89,6 +90,7 @@ _PURPOSE_SHARE = 16
 _LARGEST_READING_TOKENS = 48_000
 """Models lose more of a longer text, however large their context."""
 _LARGEST_PASSAGES_TOKENS = 9000
+_SOURCE_LINE_TOKENS = 25
 _MOST_SUBJECTS = 12
 _MOST_SECTIONS = 10
 
@@ -161,6 +163,11 @@ class ArticlePrompts:
 
     def _reply_limit(self, text: str, most: int) -> int:
         return min(max(reply_room(text, self._context), 256), most)
+
+
+def tokens_in_prompt(passage: Fact) -> int:
+    """Its share of `passage_tokens`, with the line that names its source."""
+    return estimate_tokens(passage.standalone) + _SOURCE_LINE_TOKENS
 
 
 def _numbered(passages: Sequence[Cited]) -> list[str]:

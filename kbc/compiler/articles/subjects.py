@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 
+from kbc.compiler.articles.prompts import tokens_in_prompt
 from kbc.compiler.model.labels import abbreviates
 from kbc.compiler.topics.phrases import common_key
 from kbc.compiler.topics.wishes import Wishes
@@ -15,7 +16,6 @@ from kbc.store.events import Span
 from kbc.store.index import Index
 from kbc.store.spans import Suppressed, span_of
 from kbc.text.excerpts import excerpts
-from kbc.text.size import estimate_tokens
 from kbc.text.terms import content_terms
 
 _FEWEST_PASSAGES = 3
@@ -23,7 +23,6 @@ _MAIN_SUBJECTS = 2
 """Only so many subjects of a source get an article on that source's word alone."""
 _SHARED_WORDS = 0.15
 """Below this share of common words, passages on one name in different senses are about different things."""
-_SOURCE_LINE_TOKENS = 25
 _SPELLING = re.compile(r"[ -](?:(?:an?|the)[ -])?")
 """What may differ within one name, as in "LLM-as-a-judge" and "LLM as judge"."""
 
@@ -203,7 +202,7 @@ def _varied(mentions: list[Mention], tokens: int) -> list[Passage]:
     chosen: dict[str, tuple[int, Fact]] = {}
     for _, order, place in ranked:
         fact = mentions[order].passages[place]
-        size = estimate_tokens(fact.standalone) + _SOURCE_LINE_TOKENS
+        size = tokens_in_prompt(fact)
         if size <= tokens and fact.text not in chosen:
             chosen[fact.text] = order, fact
             tokens -= size
