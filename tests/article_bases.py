@@ -1,5 +1,7 @@
 """A few sources with subjects in common, compiled as articles."""
 
+import json
+
 from bases import make_base
 
 SUBJECTS = ("main mirror", "guide camera", "dome")
@@ -44,6 +46,13 @@ The guide camera fogs on humid nights.
 
 def article_base(root, settings="", **more):
     return make_base(root, SOURCES, settings + ("\n" + SETTINGS if "[compile]" not in settings else ""), **more)
+
+
+def work_off_jobs(base, author):
+    while base.compile().jobs:
+        for job in base.jobs(limit=100).jobs:
+            base.jobs(job.id, json.dumps(author.answer_job(job)))
+    return base
 
 
 def jobs_asked(model):

@@ -6,7 +6,7 @@ import shutil
 
 import pytest
 import yaml
-from article_bases import MIRROR, SETTINGS, SOURCES, article_base, jobs_asked
+from article_bases import MIRROR, SETTINGS, SOURCES, article_base, jobs_asked, work_off_jobs
 from bases import alter, append, broken_links, committed, make_base, page_status, pages, read, rounds, wiki_text, write
 from scripted_author import LIE, WORDING
 from scripted_model import error
@@ -328,13 +328,6 @@ def test_a_rebuild_has_the_judge_compare_an_old_statement_with_the_new(tmp_path,
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr("kbc.verifier.judging.checker._PROVABLE_SHARE", 2)  # so that no rule decides it first
         assert base.rebuild().published == means_as_much
-
-
-def work_off_jobs(base, author):
-    while base.compile().jobs:
-        for job in base.jobs(limit=100).jobs:
-            base.jobs(job.id, json.dumps(author.answer_job(job)))
-    return base
 
 
 def test_articles_stay_while_an_agent_has_yet_to_read_their_sources_again(tmp_path, author):

@@ -8,7 +8,7 @@ import subprocess
 import sys
 
 import pytest
-from article_bases import MIRROR, SOURCES, SUBJECTS, article_base
+from article_bases import MIRROR, SOURCES, SUBJECTS, article_base, work_off_jobs
 from bases import alter, append, pages, rounds
 from crashing import at_call, at_change_of_a_file, calls_of, die, fill_the_disk, in_child, needs_fork
 from scripted_author import Author
@@ -22,10 +22,7 @@ MINE = "Owls nest here."
 def articles(root):
     base = article_base(root, 'model = "agent"\n[guard]\nmax_page_rounds = 9', compile=False)
     with Author(SUBJECTS).knowing_the_plants() as author:
-        while base.compile().jobs:
-            for job in base.jobs(limit=100).jobs:
-                base.jobs(job.id, json.dumps(author.answer_job(job)))
-    return base
+        return work_off_jobs(base, author)
 
 
 def stored_replies(root):
