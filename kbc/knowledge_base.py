@@ -2,14 +2,12 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from kbc.config import LocalModelSettings, load_settings
+from kbc.config import load_settings
 from kbc.errors import KbcError, StorageError, UsageError
 from kbc.guard import opening
 from kbc.progress import Progress, no_progress
@@ -31,7 +29,6 @@ if TYPE_CHECKING:
     from kbc.results.knowledge import Answer, Brief, FactView, PageView, SearchResult
     from kbc.results.setup import SetupResult
     from kbc.results.sources import AddResult, CompileResult, InitResult, RestoreResult
-    from kbc.verifier import Verification, Verifier
 
 T = TypeVar("T")
 
@@ -385,20 +382,3 @@ def _writing_to(path: str | Path) -> Iterator[None]:
         raise StorageError(
             f"{error.filename or path}: {error.strerror}.", "Choose a folder that you can write to."
         ) from error
-
-
-def verify(claim: str, evidence: str, context: str = "") -> Verification:
-    """Whether `evidence` supports `claim`: by rules, and by the entailment model if the `models` extra is installed.
-
-    `context` is the source's title, author, speaker, date and headings, one a line.
-    """
-    return _default_verifier(os.environ.get("KBC_LOCAL_MODELS")).check(claim, evidence, context)
-
-
-@cache
-def _default_verifier(switch: str | None) -> Verifier:
-    """One for each position of the switch, so that the model is loaded once."""
-    from kbc.models.local import load_local_models
-    from kbc.verifier import Verifier
-
-    return Verifier(load_local_models(LocalModelSettings(), None))
